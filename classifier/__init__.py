@@ -1,0 +1,1 @@
+"""Topics, page models, link models and page-template similarity."""

@@ -1,0 +1,1 @@
+"""The application: commands, spiders, frontier, fetch policy, pipeline and store."""

@@ -1,0 +1,1 @@
+"""Bytes to Page: parsing, blocks, main text, metadata, links and tokens."""
