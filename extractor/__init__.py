@@ -1,1 +1,19 @@
-"""Bytes to Page: parsing, blocks, main text, metadata, links and tokens."""
+"""Page analysis: from bytes to a `Page` with its main text, fields, links and terms."""
+
+from extractor.errors import Unreadable
+from extractor.page import Attachment, Block, Flow, FlowItem, Heading, Link, Page, analyse
+from extractor.tokens import fold, tokenize
+
+__all__ = [
+    "Attachment",
+    "Block",
+    "Flow",
+    "FlowItem",
+    "Heading",
+    "Link",
+    "Page",
+    "Unreadable",
+    "analyse",
+    "fold",
+    "tokenize",
+]
