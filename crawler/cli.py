@@ -1,0 +1,54 @@
+"""The `topichound` command. It loads only the module of the command that is asked for."""
+
+import argparse
+import importlib
+import logging
+import os
+import pkgutil
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from crawler import commands
+from crawler.errors import TopichoundError, UsageError
+from crawler.logs import log_to_stderr
+
+logger = logging.getLogger(__name__)
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message} (see '{self.prog} --help')")
+
+
+def _build_parser(words: Sequence[str]) -> argparse.ArgumentParser:
+    parser = _Parser(prog="topichound", description="Find the pages of a topic, or the pages like a sample.")
+    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    names = [module.name for module in pkgutil.iter_modules(commands.__path__) if not module.name.startswith("_")]
+    for name in words[:1] if words and words[0] in names else names:
+        module = importlib.import_module(f"{commands.__name__}.{name}")
+        summary = (module.__doc__ or "").partition("\n")[0]
+        subparser = subparsers.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        subparser.set_defaults(run=module.run)
+        module.configure(subparser)
+    return parser
+
+
+def main() -> int:
+    # Our matrices are small, and more threads would only fight the workers for cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    log_to_stderr()
+    words = sys.argv[1:] or ["--help"]
+    try:
+        arguments = _build_parser(words).parse_args(words)
+        status: int = arguments.run(arguments)
+        sys.stdout.flush()
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except KeyboardInterrupt:
+        return 130
+    except (TopichoundError, OSError) as error:
+        logger.error("topichound: %s", error)
+        return 2 if isinstance(error, UsageError) else 1
+    return status

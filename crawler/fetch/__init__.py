@@ -1,0 +1,1 @@
+"""Getting bytes from strangers politely and safely."""
