@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from crawler import limits
+from crawler.options import USER_AGENT
 from dedup.urls import absolute_url, host_of
 from extractor import Page, Unreadable, analyse
-
-USER_AGENT = "Topichound/0.1 (focused crawler)"
 
 
 @dataclass(slots=True)

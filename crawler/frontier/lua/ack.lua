@@ -1,0 +1,17 @@
+-- Ends leases whose outcomes are durable, and adds the links found. A replay changes nothing.
+-- Arguments: worker, count, then per lease: link, refund, content ('new', 'barren' or ''); then see offer.lua.
+if call('EXISTS', STATE) == 0 then return {} end
+local worker, count = take(2)
+for _ = 1, tonumber(count) do
+  local link, refund, content = take(3)
+  if unlease(worker, link, refund == '1') then
+    local bucket, id = bucket_of(link)
+    call('HDEL', CRAWL .. 'entries:' .. bucket, id)
+    if content == 'new' then
+      call('HDEL', CRAWL .. 'barren', (split(link)))
+    elseif content == 'barren' then
+      call('HINCRBY', CRAWL .. 'barren', split(link), 1)
+    end
+  end
+end
+return offer()

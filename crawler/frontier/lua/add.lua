@@ -1,0 +1,3 @@
+-- Adds links. Arguments: see offer.lua.
+if call('EXISTS', STATE) == 0 then return {} end
+return offer()

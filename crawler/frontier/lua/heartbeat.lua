@@ -1,0 +1,29 @@
+-- Keeps a worker alive, and reclaims the leases of dead workers.
+-- Also takes back this worker's leases that it does not know of: a reply may be lost in an outage.
+-- Arguments: worker, ms to live (0 to leave), a JSON description of it, then the links that it holds.
+local worker, lifetime, description = take(3)
+local known = {}
+while cursor < #ARGV do known[take(1)] = true end
+
+local function reclaim(holder, has_died)
+  for _, link in ipairs(call('HKEYS', CRAWL .. 'held:' .. holder)) do
+    if has_died or not known[link] then
+      free_slot(host_of(split(link)), holder .. link, true)
+      requeue(holder, link, false, has_died and CRASHES)
+    end
+  end
+end
+
+reclaim(worker, false)
+if tonumber(lifetime) > 0 and call('EXISTS', STATE) == 1 then
+  call('SET', SHARED .. 'worker:' .. worker, description, 'PX', lifetime)
+  call('SADD', CRAWL .. 'workers', worker)
+else
+  call('DEL', SHARED .. 'worker:' .. worker)
+end
+for _, other in ipairs(call('SMEMBERS', CRAWL .. 'workers')) do
+  if not is_alive(other) then
+    reclaim(other, true)
+    call('SREM', CRAWL .. 'workers', other)
+  end
+end

@@ -1,0 +1,120 @@
+"""Connections to Redis and MongoDB, and what to do when they fail."""
+
+import logging
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, ParamSpec, Self, TypeVar
+
+import pymongo
+import pymongo.errors
+import redis
+from pymongo.database import Database
+from redis.backoff import NoBackoff
+from redis.retry import Retry
+
+from crawler.errors import TopichoundError, UsageError, without_passwords
+from crawler.servers.local import LocalServers
+
+logger = logging.getLogger(__name__)
+
+Document = dict[str, Any]
+Parameters = ParamSpec("Parameters")
+Result = TypeVar("Result")
+
+OUTAGES = (
+    redis.ConnectionError,
+    redis.TimeoutError,
+    redis.ReadOnlyError,
+    pymongo.errors.ConnectionFailure,
+    pymongo.errors.WriteConcernError,
+)
+# No silent retries: a script whose reply was lost has still run.
+REDIS_SETTINGS: Document = {"socket_timeout": 30, "socket_connect_timeout": 5, "retry": Retry(NoBackoff(), 0)}
+
+
+def server_urls() -> tuple[str, str]:
+    """The URLs of Redis and MongoDB, starting the local ones unless the user has named their own."""
+    redis_url, mongo_url = os.environ.get("TOPICHOUND_REDIS_URL"), os.environ.get("TOPICHOUND_MONGO_URL")
+    if redis_url and mongo_url:
+        return redis_url, mongo_url
+    if redis_url or mongo_url:
+        raise UsageError("set both TOPICHOUND_REDIS_URL and TOPICHOUND_MONGO_URL, or neither to use local servers")
+    local = LocalServers()
+    local.start()
+    return local.redis_url, local.mongo_url
+
+
+class Servers:
+    """A client of each server. Both are safe to share between threads."""
+
+    def __init__(self, redis_client: redis.Redis, mongo_url: str) -> None:
+        self.redis = redis_client
+        try:
+            self._mongo: pymongo.MongoClient[Document] = pymongo.MongoClient(
+                mongo_url, tz_aware=True, serverSelectionTimeoutMS=5000, connectTimeoutMS=5000
+            )
+        except (ValueError, pymongo.errors.ConfigurationError):  # the message may quote the password
+            raise UsageError(
+                "TOPICHOUND_MONGO_URL is not a usable mongodb:// URL; percent-encode its password"
+            ) from None
+        self.database: Database[Document] = self._mongo.get_default_database("topichound")
+
+    @classmethod
+    def connect(cls) -> Self:
+        redis_url, mongo_url = server_urls()
+        try:
+            redis_client = redis.Redis.from_url(redis_url, **REDIS_SETTINGS)
+        except ValueError:
+            raise UsageError("TOPICHOUND_REDIS_URL is not a usable redis:// URL; percent-encode its password") from None
+        return cls(redis_client, mongo_url)
+
+    def wait_until_loaded(self) -> None:
+        """Redis answers nothing while it reads its data after a restart."""
+        while True:
+            try:
+                self.redis.ping()
+                return
+            except redis.BusyLoadingError:
+                time.sleep(0.1)
+
+    def close(self) -> None:
+        self.redis.close()
+        self._mongo.close()
+
+
+@contextmanager
+def connected() -> Iterator[Servers]:
+    """The servers for one job. If one cannot be reached, the job fails with a line that says so."""
+    servers = Servers.connect()
+    try:
+        servers.wait_until_loaded()
+        yield servers
+    except (redis.RedisError, pymongo.errors.PyMongoError) as error:
+        raise TopichoundError(describe(error)) from None
+    finally:
+        servers.close()
+
+
+def describe(error: Exception) -> str:
+    server = "Redis" if isinstance(error, redis.RedisError) else "MongoDB"
+    detail = without_passwords(str(error)).partition(" (configured timeouts")[0].partition(", full error")[0][:300]
+    return f"cannot reach {server}: {detail}" if isinstance(error, OUTAGES) else f"{server} refused: {detail}"
+
+
+def outlasting(step: Callable[Parameters, Result], *args: Parameters.args, **kwargs: Parameters.kwargs) -> Result:
+    """Run an idempotent step, again and again for as long as a server is down."""
+    failures = 0
+    while True:
+        try:
+            result = step(*args, **kwargs)
+        except OUTAGES as error:
+            if not failures:
+                logger.warning("%s Waiting for it to come back.", describe(error).rstrip(".") + ".")
+            failures += 1
+            time.sleep(min(0.1 * failures, 2))
+        else:
+            if failures:
+                logger.info("The server is back.")
+            return result

@@ -1,0 +1,1 @@
+"""MongoDB, the record of every crawl. docs/storage.md describes the collections."""
