@@ -1,0 +1,1 @@
+"""Page classification and clustering. Predicting needs NumPy alone; only training imports scikit-learn."""

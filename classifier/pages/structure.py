@@ -1,0 +1,87 @@
+"""What a page's markup says, apart from its words."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from itertools import islice
+from math import log2
+from typing import NamedTuple
+from zlib import crc32
+
+import numpy as np
+from lxml import etree
+
+from classifier.pages.hashing import Hashes, hash_words
+from extractor import Page
+
+# Wrappers that carry no meaning (span, font, the inside of an SVG) are passed over at no cost.
+_TAGS = (  # noqa: SIM905
+    "a address article aside b blockquote br button center code dd details div dl dt em figure footer form frame "
+    "h1 h2 h3 h4 h5 h6 header hr i iframe img input label li main nav ol p pre section select strong table td "
+    "textarea th time tr ul video"
+).split()
+_TAG_HASHES = {tag: crc32(tag.encode()) for tag in _TAGS}
+_MOST_TAGS = 400
+_MOST_BLOCKS = 200
+_SCHEMA_TYPE = re.compile(r'"@type"\s*:\s*"(\w+)')
+_CLASS_WORD = re.compile("[a-z]+")
+
+
+class Walk(NamedTuple):
+    """The first elements of a page in document order, and how deep each lies."""
+
+    tags: Hashes
+    depths: Hashes
+
+
+def walk(tree: etree._Element | None) -> Walk:
+    elements = [] if tree is None else list(islice(tree.iter(*_TAGS), _MOST_TAGS))
+    depths: dict[etree._Element | None, int] = {None: 0}
+    for element in elements:
+        parent = element.getparent()
+        while parent not in depths:
+            parent = parent.getparent()  # type: ignore[union-attr]
+        depths[element] = depths[parent] + 1
+    return Walk(
+        np.array([_TAG_HASHES[element.tag] for element in elements], np.uint32),  # type: ignore[index]
+        np.array(list(depths.values())[1:], np.uint32),
+    )
+
+
+def magnitudes(amounts: Mapping[int, float]) -> Hashes:
+    """For each named amount, one feature per step of size that it reaches, so that near amounts share most."""
+    steps = [name + step for name, amount in amounts.items() for step in range(int(1.5 * log2(amount + 1)))]
+    return np.array(steps, np.uint64).astype(np.uint32)
+
+
+def sizes(page: Page) -> dict[int, float]:
+    """Amounts that every analysed page has at hand."""
+    letters, paragraphs, links = len(page.text), len(page.paragraphs), len(page.hrefs)
+    amounts = (letters, paragraphs, links, letters / (paragraphs + 1), letters / (links + 1))
+    return {number << 8: amount for number, amount in enumerate(amounts)}
+
+
+def tag_counts(tags: Hashes) -> Counter[int]:
+    return Counter(tags.tolist())
+
+
+def block_shapes(page: Page) -> Hashes:
+    """Kind, role and rough length of each block."""
+    blocks = page.blocks[:_MOST_BLOCKS]
+    kinds = hash_words(block.kind for block in blocks)
+    return kinds + np.array([2 * len(block.text).bit_length() + block.main for block in blocks], np.uint32)
+
+
+def declarations(tree: etree._Element | None) -> Hashes:
+    """What a page declares itself to be: meta names, Open Graph and schema.org types, the classes of its body."""
+    words: list[str] = []
+    for element in () if tree is None else tree.iter("meta", "script", "body"):
+        if element.tag == "script":
+            if element.get("type") == "application/ld+json":
+                words += _SCHEMA_TYPE.findall(element.text or "")
+        elif element.tag == "body":
+            words += _CLASS_WORD.findall(element.get("class", "").lower())
+        else:
+            name = element.get("property") or element.get("name") or element.get("itemprop") or ""
+            words.append(f"{name}={element.get('content')}" if name in ("og:type", "generator") else name)
+    return hash_words(words)

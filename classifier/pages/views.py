@@ -1,0 +1,181 @@
+"""The views of a page. Each view has channels: kinds of feature that are counted and weighted apart."""
+
+import re
+import string
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from classifier.pages import structure
+from classifier.pages.hashing import MIXER, NOTHING, Hashes, code_points, hash_names, hash_words, runs
+from extractor import Page, tokenize
+
+HASH_BITS = 27  # a feature's key is its channel's number, then this much of its hash
+
+_MOST_WORDS = 2000
+_MOST_BYTES = 6000
+_FIRST_UNSPACED = 0x2E80
+# A word counts once more for each of these prefixes that it is in: pages say early what they are.
+_PREFIXES = (_MOST_WORDS, 400, 200, 100, 100, 50, 50, 25, 25, 12, 12)
+_PATH = re.compile(r"https?://[^/?#]*/*(.*?)/*(?:#|$)")
+_LETTERS = re.compile("[a-z]+")
+_DIGIT = re.compile("[0-9]")
+
+_SHAPES = np.arange(0x10000, dtype=np.uint32)
+_SHAPES[0xC0:0x2000] = _SHAPES[code_points(string.ascii_lowercase)] = ord("a")
+_SHAPES[code_points(string.ascii_uppercase)] = ord("A")
+_SHAPES[code_points(string.digits + "０１２３４５６７８９")] = ord("0")
+_SHAPES[0x3040:0xD800] = ord("字")
+
+
+class _Reading:
+    """One page, with the work that several channels share done once."""
+
+    def __init__(self, page: Page) -> None:
+        self.page = page
+        self.title = page.title[:200]
+
+    @cached_property
+    def main(self) -> Hashes:
+        return hash_words(self.page.tokens[:_MOST_WORDS])
+
+    @cached_property
+    def whole(self) -> Hashes:
+        if self.page.full_text == self.page.text:
+            return self.main
+        return _words(self.page.full_text[:_MOST_BYTES].encode(errors="replace")[:_MOST_BYTES].decode(errors="ignore"))
+
+    @cached_property
+    def walk(self) -> structure.Walk:
+        return structure.walk(self.page.tree)
+
+    @cached_property
+    def key_words(self) -> Hashes:
+        page = self.page
+        headings = () if page.tree is None else islice(page.tree.iter("h1", "h2", "h3", "h4"), 30)
+        texts = ("".join(heading.itertext())[:200] for heading in headings)
+        return _words(" ".join([self.title, (page.description or "")[:400], *page.keywords[:30], *texts]))
+
+
+def _words(text: str) -> Hashes:
+    return hash_words(tokenize(text))
+
+
+def _early_first(words: Hashes) -> Hashes:
+    return np.concatenate([words[:length] for length in _PREFIXES])
+
+
+def _with_runs(hashes: Hashes, *lengths: int) -> Hashes:
+    return np.concatenate([runs(hashes, length) for length in lengths])
+
+
+def _characters(reading: _Reading) -> Hashes:
+    """Single characters of Chinese and Japanese, whose tokens are pairs."""
+    points = code_points("".join(reading.page.tokens[:_MOST_WORDS]))
+    return points[points >= _FIRST_UNSPACED]
+
+
+def _shapes(reading: _Reading) -> Hashes:
+    """Punctuation, capitals and numbers with the words taken out: "Q: Why?" is "A: Aa?"."""
+    shapes = _SHAPES.take(code_points(reading.page.full_text[:_MOST_BYTES]), mode="clip")
+    return runs(shapes[1:][shapes[1:] != shapes[:-1]], 4)
+
+
+def _address(reading: _Reading) -> Hashes:
+    """The URL or, for a saved file, the one it declares. A file's own path would give its label away."""
+    page = reading.page
+    found = _PATH.match(page.url[:300].lower()) or _PATH.match((page.canonical or "")[:300].lower())
+    if not found:
+        return NOTHING
+    path = found[1]
+    form = (f"depth {path.count('/')}", f"hyphens {min(path.count('-'), 6)}", f"length {len(path).bit_length()}")
+    steps = f"/{path} /{_LETTERS.sub('a', path)}".replace("/", " /")
+    return np.concatenate([hash_words([*tokenize(found[0]), steps]), hash_names(form)])
+
+
+def _flow_words(texts: Callable[..., Iterable[str]]) -> Callable[[_Reading], Hashes]:
+    def read(reading: _Reading) -> Hashes:
+        flow = reading.page.flow
+        return _words(" ".join(texts(flow))[:1500]) if flow else NOTHING
+
+    return read
+
+
+class Channel(NamedTuple):
+    name: str
+    view: str
+    read: Callable[[_Reading], Hashes]
+
+
+# Saved models know a channel by its place here. Add at the end, and never change what one reads.
+CHANNELS = (
+    Channel("main text", "text", lambda reading: _early_first(reading.main)),
+    Channel("whole text", "text", lambda reading: _early_first(reading.whole)),
+    Channel("characters", "text", _characters),
+    Channel("word pairs", "text", lambda reading: runs(reading.whole[:400], 2)),
+    Channel("opening", "text", lambda reading: _with_runs(reading.whole[:60], 1, 2)),
+    Channel("word shapes", "text", _shapes),
+    Channel("first words", "glance", lambda reading: hash_words(islice(reading.page.term_counts, 100))),
+    Channel("title", "key-tags", lambda reading: _words(reading.title)),
+    Channel(
+        "title letters",
+        "key-tags",
+        lambda reading: _with_runs(code_points(f" {_DIGIT.sub('0', reading.title.lower())} "), 3, 5),
+    ),
+    Channel("headings and meta", "key-tags", lambda reading: reading.key_words),
+    Channel("tag sequences", "structure", lambda reading: _with_runs(reading.walk.tags, 1, 2, 3)),
+    Channel("tags by depth", "structure", lambda reading: reading.walk.tags + reading.walk.depths),
+    Channel(
+        "tag counts",
+        "structure",
+        lambda reading: structure.magnitudes(
+            {**structure.tag_counts(reading.walk.tags), **structure.sizes(reading.page)}
+        ),
+    ),
+    Channel("sizes", "glance", lambda reading: structure.magnitudes(structure.sizes(reading.page))),
+    Channel("blocks", "structure", lambda reading: _with_runs(structure.block_shapes(reading.page), 1, 2)),
+    Channel("declarations", "structure", lambda reading: structure.declarations(reading.page.tree)),
+    Channel("own URL", "url", _address),
+    Channel("linked URLs", "url", lambda reading: _words(" ".join(reading.page.hrefs[:60])[:3000])),
+    Channel("subject and header", "flow", _flow_words(lambda flow: (flow.subject, flow.header))),
+    Channel("items", "flow", _flow_words(lambda flow: (item.title for item in flow.items))),
+    Channel("word vectors", "vectors", lambda reading: reading.key_words),
+)
+CHANNEL_NUMBERS = {channel.name: number for number, channel in enumerate(CHANNELS)}
+WORD_VECTORS = CHANNEL_NUMBERS["word vectors"]
+VIEWS = ("text", "key-tags", "structure", "url", "flow")
+
+
+@dataclass(frozen=True, slots=True)
+class Features:
+    """All that a model needs of a page, at a small part of its size."""
+
+    keys: Hashes  # ascending, so each channel's are together
+    counts: NDArray[np.float32]
+    words: Hashes  # the main text in order, to train word vectors on
+
+
+def channels_of(views: Iterable[str]) -> list[int]:
+    """The numbers of the channels of these views. A channel's own name stands for that channel."""
+    names = set(views)
+    if unknown := names - {*VIEWS, *CHANNEL_NUMBERS}:
+        raise ValueError(f"no view is called {min(unknown)!r}: choose from {', '.join(VIEWS)}")
+    return [number for number, channel in enumerate(CHANNELS) if names & {channel.name, channel.view}]
+
+
+def keys_of(hashes: Hashes, channel: int | Hashes) -> Hashes:
+    return (hashes * MIXER) >> np.uint32(32 - HASH_BITS) | np.uint32(channel) << np.uint32(HASH_BITS)
+
+
+def describe(page: Page, channels: Sequence[int]) -> Features:
+    """Count a page's features in these channels."""
+    reading = _Reading(page)
+    parts = [CHANNELS[number].read(reading) for number in channels]
+    numbers = np.array(channels, np.uint32).repeat([len(part) for part in parts])
+    keys, counts = np.unique(keys_of(np.concatenate([NOTHING, *parts]), numbers), return_counts=True)
+    return Features(keys, counts.astype(np.float32), reading.main if WORD_VECTORS in channels else NOTHING)
