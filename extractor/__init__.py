@@ -1,7 +1,9 @@
 """Page analysis: from bytes to a `Page` with its main text, fields, links and terms."""
 
+from extractor.analysis import analyse
 from extractor.errors import Unreadable
-from extractor.page import Attachment, Block, Flow, FlowItem, Heading, Link, Page, analyse
+from extractor.page import Page
+from extractor.parts import Attachment, Block, Flow, FlowItem, Heading, Link
 from extractor.tokens import fold, tokenize
 
 __all__ = [

@@ -3,114 +3,54 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, NamedTuple
-from urllib.parse import urljoin
+from typing import Literal
 
 from lxml import etree
-from w3lib.encoding import html_to_unicode
 
-from extractor.errors import Unreadable
+from extractor.dates import find_date
+from extractor.language import language_of
+from extractor.markdown import to_markdown
+from extractor.outline import outline_of
+from extractor.parts import Attachment, Block, Flow, Heading, Link
 from extractor.tokens import tokenize
 
-_BLOCKS = re.compile("p|div|li|tr|h[1-6]|pre|d[dt]|br|blockquote|section|article|[uo]l|table|body|html|nav")
-_ASIDE = frozenset(("nav", "header", "footer", "aside"))
-_UNSEEN = frozenset(("title", "script", "style", "template", "svg", "select"))
+LONGEST_TITLE = 300
+_MOST_KEYWORDS = 50
 
 
-class Block(NamedTuple):
-    """A run of text between two block-level tags."""
-
-    text: str
-    kind: str  # heading, paragraph, item, row, code or quote
-    main: bool
-    path: str
+def split_keywords(text: str) -> list[str]:
+    words = filter(None, map(str.strip, re.split("[,;|，；、]", text)))
+    return list(dict.fromkeys(words))[:_MOST_KEYWORDS]
 
 
-class Link(NamedTuple):
-    """A link with what surrounds it."""
-
-    href: str
-    anchor: str
-    context: str
-    path: str  # such as "html/body/div/ul/li/a"
-    block: str  # main, navigation, header, footer, aside or other
-
-
-class Heading(NamedTuple):
-    """An entry of the outline."""
-
-    level: int
-    number: str
-    text: str
-
-
-class FlowItem(NamedTuple):
-    """One of the repeated items of a list page."""
-
-    title: str
-    href: str | None
-    date: str | None
-
-
-class Flow(NamedTuple):
-    """The run of repeated items that a list page consists of."""
-
-    subject: str
-    header: str
-    items: list[FlowItem]
-
-
-class Attachment(NamedTuple):
-    """A linked document."""
-
-    url: str
-    title: str
-    type: str
-
-
-@dataclass
 class Page:
-    """An analysed HTML page, PDF or plain text."""
+    """An analysed HTML page, PDF or plain text. The defaults here are those of a document without markup."""
 
-    url: str
     type: Literal["html", "pdf", "text"]
-    blocks: list[Block]
     tree: etree._Element | None = None
 
-    def __post_init__(self) -> None:
-        root = self.tree if self.tree is not None else etree.Element("html")
-        meta = {(m.get("name") or m.get("http-equiv") or "").lower(): m.get("content", "") for m in root.iter("meta")}
-        self.base: str = urljoin(self.url, next((b.get("href", "") for b in root.iter("base")), ""))
-        self.paragraphs: list[str] = [block.text for block in self.blocks if block.main]
-        self.text: str = "\n".join(self.paragraphs)
-        self.markdown: str = "\n\n".join(self.paragraphs)
-        self.full_text: str = "\n".join(block.text for block in self.blocks)
-        self.title: str = " ".join((root.findtext(".//title") or self.text.partition("\n")[0]).split())
-        self.lang: str | None = root.get("lang", "")[:2].lower() or None
-        self.author: str | None = meta.get("author")
-        self.published: str | None = None
-        self.description: str | None = meta.get("description")
+    def __init__(self, url: str, paragraphs: list[str]) -> None:
+        self.url = url
+        self.base = url  # what hrefs resolve against
+        self.paragraphs = paragraphs
+        self.text = "\n".join(paragraphs)
+        self.title = ""
+        self.author: str | None = None
+        self.published: str | None = None  # an ISO date
+        self.description: str | None = None
         self.canonical: str | None = None
-        self.keywords: list[str] = [word.strip() for word in meta.get("keywords", "").split(",") if word.strip()]
-        self.noindex: bool = "noindex" in meta.get("robots", "").lower()
-        self.nofollow: bool = "nofollow" in meta.get("robots", "").lower()
-        self.refresh: str | None = meta.get("refresh", "").partition("=")[2].strip("'\" ") or None
-        self.feeds: list[str] = [
-            link.get("href", "") for link in root.iter("link") if re.search("rss|atom", link.get("type", ""))
-        ]
-        self.needs_javascript: bool = len(self.full_text) < 50 and root.find(".//script") is not None
-        self.script_pager: bool = False
-        self.outline: list[Heading] = [Heading(1, "", block.text) for block in self.blocks if block.kind == "heading"]
-        self.flow: Flow | None = None
-        self.attachments: list[Attachment] = []
-        self._anchors = [
-            a
-            for a in root.iter("a", "area", "frame", "iframe")
-            if (a.get("href") or a.get("src")) and "nofollow" not in a.get("rel", "")
-        ]
-        self.hrefs: list[str] = [a.get("href") or a.get("src", "") for a in self._anchors]
+        self.keywords: list[str] = []
+        self.noindex = False
+        self.nofollow = False
+        self.refresh: str | None = None  # the target of a meta refresh, as written
+        self.feeds: list[str] = []  # as written
+        self._declared_language = ""
+
+    @cached_property
+    def lang(self) -> str | None:
+        """The language's primary subtag, such as "zh"."""
+        return language_of(self.text or self.title, self._declared_language)
 
     @cached_property
     def tokens(self) -> list[str]:
@@ -121,69 +61,63 @@ class Page:
         return Counter(self.tokens)
 
     @cached_property
+    def blocks(self) -> list[Block]:
+        return [Block(paragraph, "paragraph", True) for paragraph in self.paragraphs]
+
+    @cached_property
+    def full_text(self) -> str:
+        """All visible text, main content or not."""
+        return "\n".join(block.text for block in self.blocks)
+
+    @cached_property
+    def markdown(self) -> str:
+        return to_markdown(block for block in self.blocks if block.main)
+
+    @cached_property
+    def outline(self) -> list[Heading]:
+        return outline_of(block for block in self.blocks if block.main)
+
+    @cached_property
+    def flow(self) -> Flow | None:
+        """The items of a list page, or None for any other page."""
+        return None
+
+    @cached_property
+    def hrefs(self) -> list[str]:
+        """The target of each link that may be followed, as written and in order."""
+        return []
+
+    @cached_property
     def links(self) -> Sequence[Link]:
-        links = []
-        for href, anchor in zip(self.hrefs, self._anchors, strict=True):
-            tags = [str(element.tag) for element in anchor.iterancestors()][::-1]
-            before = anchor.getprevious()
-            text = " ".join("".join(anchor.itertext()).split())
-            context = f"{(before is not None and before.tail) or ''} {anchor.tail or ''}"
-            block = "main" if _ASIDE.isdisjoint(tags) else "navigation"
-            links.append(Link(href, text, " ".join(context.split())[:200], "/".join([*tags, "a"]), block))
-        return links
+        """`links[i]` describes `hrefs[i]`."""
+        return []
+
+    @cached_property
+    def link_share(self) -> float:
+        """The share of the visible text that is inside links."""
+        return 0.0
+
+    @cached_property
+    def attachments(self) -> list[Attachment]:
+        return []
+
+    @cached_property
+    def needs_javascript(self) -> bool:
+        """Whether the content appears only once scripts have run."""
+        return False
+
+    @cached_property
+    def script_pager(self) -> bool:
+        """Whether further pages can be reached only through scripts."""
+        return False
 
 
-def analyse(body: bytes, url: str = "", content_type: str = "") -> Page:
-    """Analyse an HTML page, a PDF or plain text. Raises `Unreadable` with the reason."""
-    if body.startswith(b"%PDF-"):
-        import pypdfium2
+class TextPage(Page):
+    """Plain text. Each line is a paragraph, and the first is the title."""
 
-        try:
-            text = "\n".join(page.get_textpage().get_text_range() for page in pypdfium2.PdfDocument(body))
-        except pypdfium2.PdfiumError as error:
-            raise Unreadable(f"broken PDF: {error}") from error
-        return Page(url, "pdf", _lines(text))
-    text = html_to_unicode(content_type, body, url=url or None)[1]
-    if not text.strip():
-        raise Unreadable("empty")
-    if "text/plain" in content_type or not re.search("<[a-zA-Z!]", text):
-        return Page(url, "text", _lines(text))
-    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
-    tree = etree.fromstring(text.encode(), parser)
-    if tree is None:
-        raise Unreadable("empty")
-    blocks = _blocks(tree)
-    if not any(block.main for block in blocks):
-        blocks = [block._replace(main=True) for block in blocks]
-    return Page(url, "html", blocks, tree)
+    type = "text"
 
-
-def _lines(text: str) -> list[Block]:
-    return [Block(line.strip(), "paragraph", True, "") for line in text.splitlines() if line.strip()]
-
-
-def _blocks(tree: etree._Element) -> list[Block]:
-    blocks: list[Block] = []
-    path: list[str] = []
-    parts: list[str] = []
-    linked = 0
-    walk = etree.iterwalk(tree, events=("start", "end"))
-    for event, element in walk:
-        tag = str(element.tag)
-        if _BLOCKS.fullmatch(tag):
-            if text := " ".join("".join(parts).split()):
-                kind = "heading" if re.fullmatch(r"h\d", path[-1]) else "paragraph"
-                blocks.append(Block(text, kind, linked < len(text) / 2 and _ASIDE.isdisjoint(path), "/".join(path)))
-            parts, linked = [], 0
-        if event == "end":
-            path.pop()
-            part = (" " if tag in ("td", "th") else "") + (element.tail or "")
-        else:
-            path.append(tag)
-            if tag in _UNSEEN:
-                walk.skip_subtree()
-                continue
-            part = element.text or ""
-        parts.append(part)
-        linked += len(part.strip()) * ("a" in path)
-    return blocks
+    def __init__(self, text: str, url: str) -> None:
+        super().__init__(url, [line for line in map(str.strip, text.replace("\0", "").splitlines()) if line])
+        self.title = self.text[:LONGEST_TITLE].partition("\n")[0].lstrip("# ")
+        self.published = next(filter(None, (find_date(line) for line in self.paragraphs[:5] if len(line) < 80)), None)

@@ -1,0 +1,103 @@
+"""What a page declares about itself, in meta and link tags and in JSON-LD."""
+
+import json
+import re
+from collections.abc import Iterator
+from html import unescape
+from typing import Any
+
+from lxml import etree
+
+_FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+xml")
+_REFRESH = re.compile(r"""\s*[\d.]*\s*[;, ]\s*(?:url\s*=\s*)?['"]?([^'"]+)""", re.IGNORECASE)
+_WORK = re.compile("Article|Posting|Report|Recipe|HowTo|Question|Review$|Thesis|Legislation")
+_PAGE = re.compile("Page$")
+
+
+class Declarations:
+    """Read in one pass over the tree."""
+
+    def __init__(self, tree: etree._Element) -> None:
+        self.title = self.base = self.canonical = ""
+        self.feeds: list[str] = []
+        self.scripts: list[etree._Element] = []
+        self._meta: dict[str, list[str]] = {}
+        self._things: list[dict[str, Any]] = []
+        for element in tree.iter("meta", "link", "script", "title", "base"):
+            tag, get = element.tag, element.get
+            if tag == "meta":
+                name = get("name") or get("property") or get("itemprop") or get("http-equiv")
+                if name and (value := get("content")):
+                    self._meta.setdefault(name.lower(), []).append(value)
+            elif tag == "script":
+                if get("type") == "application/ld+json":
+                    self._things += _things(element.text or "")
+                else:
+                    self.scripts.append(element)
+            elif tag == "link":
+                relation = get("rel", "").lower()
+                if relation == "canonical":
+                    self.canonical = self.canonical or get("href", "")
+                elif "alternate" in relation and get("type", "").lower().startswith(_FEED_TYPES) and get("href"):
+                    self.feeds.append(get("href", ""))
+            elif tag == "base":
+                self.base = self.base or get("href", "")
+            elif not self.title and next(element.iterancestors("svg"), None) is None:
+                self.title = clean(element.text or "")
+        kinds = [(str(thing.get("@type")).strip("[]'"), thing) for thing in self._things]
+        # The things that the page is, as opposed to those that it mentions.
+        self._subjects = [thing for pattern in (_WORK, _PAGE) for kind, thing in kinds if pattern.search(kind)]
+
+    def meta(self, *names: str) -> str:
+        """The first value of the first of these meta tags that the page has."""
+        for name in names:
+            if name in self._meta and (value := clean(self._meta[name][0])):
+                return value
+        return ""
+
+    def all_meta(self, *names: str) -> list[str]:
+        """All values of the first of these meta tags that the page has."""
+        return next((list(map(clean, self._meta[name])) for name in names if name in self._meta), [])
+
+    def linked_data(self, key: str) -> list[str]:
+        """The values of a JSON-LD property of the page. A person or an organisation is given by name."""
+        for subject in self._subjects:
+            values = subject.get(key)
+            if names := [name for value in _listed(values)[:50] if (name := self._name(value))]:
+                return names
+        return []
+
+    def robots(self) -> set[str]:
+        rules = " ".join(self._meta.get("robots", []) + self._meta.get("topichound", []))
+        return set(re.split(r"[\s,;]+", re.sub(r":\s+", ":", rules.lower()))) if rules else set()
+
+    def refresh(self) -> str | None:
+        match = _REFRESH.match(self.meta("refresh")[:4096])
+        return (match[1].strip() or None) if match else None
+
+    def _name(self, value: object) -> str:
+        if isinstance(value, dict):
+            if "name" not in value and "@id" in value:
+                value = next((thing for thing in self._things[:200] if thing.get("@id") == value["@id"]), value)
+            value = value.get("name")
+        return clean(value) if isinstance(value, str) else ""
+
+
+def clean(text: str) -> str:
+    """One line of valid text. Templates often escape a value twice."""
+    return " ".join(unescape(text[:10_000]).encode(errors="ignore").decode().replace("\0", "").split())
+
+
+def _listed(value: object) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def _things(source: str) -> Iterator[dict[str, Any]]:
+    try:
+        data = json.loads(source, strict=False)
+    except (ValueError, RecursionError):
+        return
+    for outer in _listed(data):
+        if isinstance(outer, dict):
+            inner = [outer, *_listed(outer.get("@graph")), outer.get("mainEntity")]
+            yield from (thing for thing in inner if isinstance(thing, dict))

@@ -1,0 +1,127 @@
+"""What tags and class words say about an element, as one bit for each meaning."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from extractor.layout import Layout
+from extractor.walk import CODES, MARK
+
+_TAGS = {
+    "p": "p",
+    "h1": "h1",
+    "h2": "h2",
+    "h3": "h3 h4 h5 h6",
+    "li": "li",
+    "ol": "ol",
+    "definition": "dt dd",
+    "cell": "td th",
+    "pre": "pre xmp",
+    "blockquote": "blockquote",
+    "figure": "figure figcaption",
+    "main": "main",
+    "article": "article",
+    "section": "section",
+    "nav": "nav menu",
+    "header": "header",
+    "footer": "footer",
+    "aside": "aside",
+    "details": "details summary",
+    "form": "form fieldset",
+    "button": "button",
+    "noscript": "noscript",
+}
+# Only a word's first six letters count. Some are pinyin, or its initials, as Chinese sites write them.
+_CLASS_WORDS = {
+    ".content": "content contents cont con neirong nr",
+    ".main": "main primary mainco",
+    ".article": "article art story entry blog news detail",
+    ".text": "text txt body prose rich richtext markdown wysiwyg rte editor zoom zhengwen zw paragraph",
+    ".post": "post posts message thread topic answer question postbit floor",
+    ".docs": "doc docs document section sect chapter refsect",
+    ".product": "product pdp sku",
+    ".description": "description desc summary excerpt abstract intro overview",
+    ".faq": "faq faqs accordion",
+    ".item": "item items card cards tile teaser",
+    ".list": "list grid results listing collection",
+    ".title": "title tit heading headline biaoti",
+    ".hero": "hero banner",
+    ".nav": "nav navbar navigation navi menu menus submenu subnav topnav dropdown mega megamenu daohang navheader",
+    ".crumbs": "breadcrumb crumb crumbs bread location",
+    ".header": "header head masthead topbar",
+    ".footer": "footer foot bottom copyright colophon legal disclaimer navfooter banquan beian",
+    ".side": "sidebar side aside rail sphinxsidebar",
+    ".widget": "widget",
+    ".related": "related relate recommend popular trending latest recent similar more hot rank tuijian xiangguan",
+    ".comment": "comment reply replies respond disqus pinglun cmt",
+    ".review": "review rating testimonial",
+    ".share": "share sharing social follow bdsharebuttonbox fenxiang qrcode ewm",
+    ".advert": "ad ads adv advert sponsor promo adsbygoogle gg guanggao",
+    ".signup": "newsletter subscribe signup cta login signin register",
+    ".popup": "modal popup dialog overlay drawer cookie consent gdpr tooltip pop",
+    ".author": "author byline bio writer zuozhe",
+    ".user": "user username profile avatar signature sign authi pls",
+    ".meta": "meta metadata info source laiyuan stats",
+    ".date": "date time published posted updated timestamp pubtime",
+    ".tags": "tag tags category cat keywords label badge",
+    ".pager": "pagination pager paging prev previous next pages fenye",
+    ".toc": "toc",
+    ".caption": "caption credit image img photo gallery video pic",
+    ".tools": "btn button buttons actions action toolbar tools tool controls print",
+    ".filter": "filter facet facets sort search cart",
+    ".slider": "slider slide swiper carousel slick",
+    ".price": "price pricing",
+    ".quote": "quote",
+    ".hidden": "hidden hide sr screen visually skip mobile",
+    ".unseen": "unseen",
+    ".unspoken": "unspoken",
+}
+_BITS = {name: 1 << n for n, name in enumerate([*_TAGS, *_CLASS_WORDS])}
+
+_TAG_BITS = np.zeros(128, np.uint64)
+for _name, _tags in _TAGS.items():
+    _TAG_BITS[[CODES[tag] for tag in _tags.split()]] = _BITS[_name]
+
+# A word starts wherever the rank rises, which also splits camelCase. 3 marks the start of an element.
+_RANKS = b"\3" + bytes(2 if 65 <= byte <= 90 else 1 if 97 <= byte <= 122 else 0 for byte in range(1, 256))
+_LETTERS = bytes(byte | 32 if rank in (1, 2) else 0 for byte, rank in enumerate(_RANKS))
+_ONES, _HIGHS, _SIX_BYTES, _ONE = (np.uint64(n) for n in (0x010101010101, 0x808080808080, 0xFFFFFFFFFFFF, 1))
+_MIX, _SHIFT = np.uint64(0x9E3779B97F4A7C15), np.uint64(64 - 16)
+
+
+def _stems(words: bytes) -> NDArray[np.uint64]:
+    """The first six letters of each word as one number, and 0 for each mark between elements."""
+    ranks = np.frombuffer(words.translate(_RANKS), np.uint8)
+    before = (ranks[1:] > ranks[:-1]).nonzero()[0]
+    stems = np.ndarray(len(words), "<u8", words.translate(_LETTERS) + bytes(8), 1, (1,))[before]
+    # Keep the bytes below the first zero byte, which ends the word.
+    zeros = (stems - _ONES) & ~stems & _HIGHS
+    kept: NDArray[np.uint64] = stems & (zeros - _ONE) & ~zeros & _SIX_BYTES
+    return kept
+
+
+def _slots(stems: NDArray[np.uint64]) -> NDArray[np.int64]:
+    return ((stems * _MIX) >> _SHIFT).view(np.int64)
+
+
+# A hash table that needs no probing, since no two of these stems share a slot.
+_SLOT_STEMS, _SLOT_BITS = np.zeros((2, 1 << 16), np.uint64)
+for _name, _words in _CLASS_WORDS.items():
+    _known = _stems(f" {_words}".encode())
+    _SLOT_STEMS[_slots(_known)] = _known
+    _SLOT_BITS[_slots(_known)] |= np.uint64(_BITS[_name])
+
+
+def meanings(layout: Layout) -> NDArray[np.uint64]:
+    """The bits of each element's own tag and class words."""
+    heads, mark = layout.heads, b" " + MARK
+    stems = _stems(mark + mark.join([heads[event][1:] for event in layout.opens.tolist()]))
+    slots = _slots(stems)
+    found = np.bitwise_or.reduceat(_SLOT_BITS[slots] * (_SLOT_STEMS[slots] == stems), (stems == 0).nonzero()[0])
+    # The classes of a wrapper round the whole page, such as "has-sidebar", say nothing about its parts.
+    found[layout.lasts - layout.firsts > 0.9 * len(layout)] = 0
+    return found | _TAG_BITS[layout.tags]
+
+
+def bits(names: str) -> np.uint64:
+    """The bits of the named meanings: a tag's name, or a class word's after a dot."""
+    return np.uint64(sum(_BITS[name] for name in names.split()))

@@ -1,0 +1,1 @@
+"""Trains the main-content model: `python -m extractor.training --help`."""

@@ -1,0 +1,60 @@
+"""Train the main-content model from labelled pages, or cross-validate it.
+
+The corpus is xz-compressed JSON Lines with `id`, `url`, `label` (the type of page), `html` and `gold` (the main text).
+The fifth of its pages whose id has a CRC-32 divisible by 5 is held out for the benchmarks.
+"""
+
+import argparse
+import json
+import lzma
+from collections import defaultdict
+from itertools import compress
+from pathlib import Path
+from statistics import mean
+from typing import Any
+from urllib.parse import urlsplit
+from zlib import crc32
+
+from extractor.model import MODEL_FILE, choose
+from extractor.training.constructed import constructed_pages
+from extractor.training.fitting import Example, example, fit
+from extractor.training.labels import text_f1
+
+_CONSTRUCTED_PAGES, _CONSTRUCTED_WEIGHT = 600, 0.35
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("python -m extractor.training", description=__doc__)
+    parser.add_argument("corpus", type=Path, help="such as wcxb.jsonl.xz")
+    parser.add_argument("-o", "--output", type=Path, default=MODEL_FILE, help="default: the shipped model")
+    parser.add_argument("--folds", type=int, help="print the F1 of cross-validation over sites, and write nothing")
+    arguments = parser.parse_args()
+
+    with lzma.open(arguments.corpus, "rt", encoding="utf-8") as lines:
+        records = (record for record in map(json.loads, lines) if crc32(record["id"].encode()) % 5)
+        labelled = [(record, page) for record in records if (page := example(record.pop("html"), record["gold"]))]
+    made_up = (example(*page, _CONSTRUCTED_WEIGHT) for page in constructed_pages(_CONSTRUCTED_PAGES, seed=0))
+    constructed = list(filter(None, made_up))
+    if arguments.folds:
+        _cross_validate(labelled, constructed, arguments.folds)
+    else:
+        fit([page for _, page in labelled] + constructed).save(arguments.output)
+
+
+def _cross_validate(labelled: list[tuple[dict[str, Any], Example]], constructed: list[Example], folds: int) -> None:
+    fold_of = [
+        crc32((urlsplit(record["url"] or "").hostname or record["id"]).encode()) % folds for record, _ in labelled
+    ]
+    scores = defaultdict(list)
+    for fold in range(folds):
+        network = fit([page for (_, page), own in zip(labelled, fold_of, strict=True) if own != fold] + constructed)
+        for record, page in compress(labelled, (own == fold for own in fold_of)):
+            text = "\n".join(compress(page.texts, choose(network.chances(page.rows), page.lengths)))
+            for group in ("all", record["label"]):
+                scores[group].append(text_f1(text, record["gold"]))
+    for group, values in sorted(scores.items()):
+        print(f"{group:15} {mean(values):.3f}  ({len(values)} pages)")
+
+
+if __name__ == "__main__":
+    main()
