@@ -1,0 +1,138 @@
+"""The keys under which a page is indexed, and the sketch that tells cheaply how much two pages share.
+
+Every value is the same in each process and on each machine. Indexes hold them: a change needs a new `VERSION`.
+"""
+
+import struct
+from bisect import bisect_right
+from collections import Counter
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from simhash import Simhash
+from xxhash import xxh3_64_digest
+
+from dedup.document import Analysed
+from extractor import tokenize
+
+VERSION = 1
+KEY_BYTES = 6
+# Sizes are in bytes of UTF-8, which weigh an English and a Chinese word about alike.
+LEAST_EXACT = 80
+LEAST_NEAR = 300
+
+_SIMHASH_TERMS = 24
+_BANDS = 3
+_BAND_BITS = 21
+_PARAGRAPH_KEYS = 3
+_LEAST_PARAGRAPH = 60
+_SHINGLE_KEYS = 14
+_SKETCH_SIZE = 64
+_SHINGLE = np.dtype("V24")  # about four English words or five Chinese characters
+_MIXERS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0x165667B19E3779F9], dtype=np.uint64)
+
+
+class Fingerprint(NamedTuple):
+    """`keys` is a row of six-byte keys, the digest of title and text first. Empty for a page too short to judge."""
+
+    keys: bytes = b""
+    sketch: bytes = b""
+
+    @property
+    def digest(self) -> bytes:
+        return self.keys[:KEY_BYTES]
+
+
+class StoredText:
+    """Lets a page be fingerprinted again from what the store holds."""
+
+    def __init__(self, title: str, text: str, canonical: str | None = None) -> None:
+        self.title, self.text, self.canonical = title, text, canonical
+        self.tokens = tokenize(text)
+
+    @cached_property
+    def term_counts(self) -> Counter[str]:
+        return Counter(self.tokens)
+
+
+def fingerprint(name: str, page: Analysed) -> Fingerprint:
+    """Draw a page's keys: exact digest, address, SimHash bands, structural signature and least shingles."""
+    text = encode(page.text)
+    if len(text) < LEAST_EXACT:
+        return Fingerprint()
+    digest = _key(encode(page.title) + b"\n" + text)
+    if len(text) < LEAST_NEAR or not page.tokens:
+        return Fingerprint(digest)
+    least = _least_shingles(page.tokens)
+    # Low bytes make the keys: the high ones of the least hashes are mostly zero.
+    shingle_keys = least[:_SHINGLE_KEYS].view(np.uint8).reshape(-1, 8)[:, :KEY_BYTES].tobytes()
+    # A canonical link only makes two pages meet. They are verified like any others.
+    address = _key(encode(page.canonical or name))
+    keys = b"".join([digest, address, *_band_keys(page.term_counts), *_structure_keys(text), shingle_keys])
+    return Fingerprint(keys, least.view("<u4")[1::2].tobytes())
+
+
+def containment(sketch: bytes, other: bytes) -> float:
+    """Estimate the share of the shorter page's shingles that the longer one has too."""
+    if not sketch or not other:
+        return 0.0
+    ours, theirs = (struct.unpack(f"<{len(packed) // 4}I", packed) for packed in (sketch, other))
+    # Only up to this value do both sketches list every shingle of their page.
+    horizon = min(ours[-1], theirs[-1])
+    comparable = min(bisect_right(ours, horizon), bisect_right(theirs, horizon))
+    return len(set(ours).intersection(theirs)) / max(1, comparable)
+
+
+def encode(text: str) -> bytes:
+    """UTF-8 that a lone surrogate cannot fail."""
+    return text.encode(errors="replace")
+
+
+def _key(content: bytes) -> bytes:
+    return xxh3_64_digest(content)[:KEY_BYTES]
+
+
+def _least_shingles(tokens: list[str]) -> NDArray[np.uint64]:
+    """Hash the 24 bytes that start at each token, and return the least distinct hashes in order."""
+    row = encode(" " + " ".join(tokens)) + bytes(_SHINGLE.itemsize)
+    starts = (np.frombuffer(row, np.uint8) == ord(" ")).nonzero()[0]
+    windows = np.ndarray(len(row) - _SHINGLE.itemsize, _SHINGLE, row, offset=1, strides=(1,))
+    hashes = windows[starts].view("<u8").reshape(-1, len(_MIXERS)) @ _MIXERS
+    hashes ^= hashes >> 32
+    hashes *= _MIXERS[0]
+    hashes.sort()
+    distinct = np.concatenate((hashes[:1], hashes[1:][hashes[1:] != hashes[:-1]]))
+    return distinct[:_SKETCH_SIZE].astype("<u8", copy=False)
+
+
+def _band_keys(term_counts: Counter[str]) -> list[bytes]:
+    """Cut the SimHash of the most frequent terms into bands: two hashes within two bits share one.
+
+    Each band is joined with the page's numbers. Thousands of notices on one form have one SimHash and nearly all
+    shingles in common, and this is the key that still leads to the right one.
+    """
+    terms = list(term_counts)
+    counts = np.fromiter(term_counts.values(), np.int64, len(terms))
+    frequent = (-counts).argsort(kind="stable")[:_SIMHASH_TERMS].tolist()
+    weights = [(terms[place], term_counts[terms[place]].bit_length()) for place in frequent]
+    value = Simhash(weights, hashfunc=xxh3_64_digest).value
+    numbers = encode(" ".join(sorted(filter(str.isdigit, terms))))
+    bands = (value >> band * _BAND_BITS & (1 << _BAND_BITS) - 1 for band in range(_BANDS))
+    return [_key(b"%d %d %b" % (place, band, numbers)) for place, band in enumerate(bands)]
+
+
+def _structure_keys(text: bytes) -> list[bytes]:
+    """Key the weightiest paragraphs and the outline, in whatever order they stand.
+
+    The outline is read off the text (short lines that lead long ones), so a stored page gives the same keys.
+    """
+    lines = text.split(b"\n")
+    weightiest = sorted(lines, key=len)[-_PARAGRAPH_KEYS:]
+    keys = [_key(paragraph) for paragraph in weightiest if len(paragraph) >= _LEAST_PARAGRAPH]
+    headings = [line for line, following in pairwise(lines) if len(line) < _LEAST_PARAGRAPH <= len(following)]
+    if len(headings) >= 3:
+        keys.append(_key(b"\n".join(sorted(headings))))
+    return keys
