@@ -1,0 +1,88 @@
+"""The target pages map: the few lists that link to the targets, and the paths from the entry points to them."""
+
+import heapq
+from collections.abc import Collection, Set
+from itertools import count
+
+from classifier.templates.addresses import generalise
+from classifier.templates.layout import Link
+from classifier.templates.pattern import search
+from classifier.templates.site_map import LinkList, SiteMap
+
+# Targets come and go, so a path through lists and menus is worth a few more steps.
+_COST_OF_PASSING_A_TARGET = 4
+
+
+class TargetMap:
+    def __init__(self, site: SiteMap, targets: Set[str]) -> None:
+        self.site = site
+        self.targets = targets
+        self.distance: dict[str, int] = {}
+        self.way_in: dict[str, tuple[str, Link]] = {}
+        """For each page but the entry points, the page before it and the link there."""
+        self.lists: list[tuple[str, LinkList]] = []
+        """The lists chosen, each with the page on which to read it."""
+        self._find_paths()
+        self.reachable = targets & self.distance.keys()
+        self.target_urls = generalise([site.address(url) for url in targets])[0] if targets else ""
+
+    def choose_lists(self, missing: Set[str], thorough: bool) -> None:
+        """Cover the missing targets greedily. At first only true lists count; `thorough` takes any link."""
+        left, order, queue = set(missing), count(), []
+
+        def worth(found: int, waste: float, source: str) -> float:
+            cost = 0.0 if source in self.targets else 1 + self.distance[source] / 100
+            return found / (1 + cost + waste) if thorough else found - 3 * waste - cost
+
+        for each in self.site.lists.values():
+            sources = [url for url in each.sources if url in self.distance and (thorough or url not in self.targets)]
+            if sources and (wanted := left.intersection(each.urls)):
+                source, waste = min(sources, key=self.distance.__getitem__), self._waste(each.urls)
+                queue.append((-worth(len(wanted), waste, source), next(order), source, waste, wanted, each))
+        heapq.heapify(queue)
+        while queue and left:
+            before, number, source, waste, wanted, each = heapq.heappop(queue)
+            wanted &= left
+            now = worth(len(wanted), waste, source)
+            if now <= 0:
+                continue
+            if now < -before:
+                heapq.heappush(queue, (-now, number, source, waste, wanted, each))
+            else:
+                self.lists.append((source, each))
+                left -= wanted
+
+    def uncovered(self) -> set[str]:
+        return set(self.reachable).difference(*(each.urls for _, each in self.lists))
+
+    def waypoints(self) -> dict[str, None]:
+        """The pages that hold the chosen lists, and those on the way to them."""
+        pages: dict[str, None] = {}
+        for url, _ in self.lists:
+            while url not in pages:
+                pages[url] = None
+                url = self.way_in.get(url, (url,))[0]
+        return pages
+
+    def _waste(self, urls: Collection[str]) -> float:
+        """The requests lost on a list's other links, where their URLs do not give them away."""
+        others = (url for url in urls if url not in self.targets and search(self.target_urls, self.site.address(url)))
+        return sum(1 if url in self.site.pages else 0.1 for url in others)
+
+    def _find_paths(self) -> None:
+        order, read = count(), set()
+        queue = [(0, next(order), url) for url in self.site.entries if url in self.site.pages]
+        self.distance = {url: 0 for *_, url in queue}
+        while queue:
+            distance, _, url = heapq.heappop(queue)
+            for each in self.site.pages[url].lists:
+                if each in read:
+                    continue
+                read.add(each)
+                for link in each.links:
+                    if link.url in self.site.pages and link.url not in self.distance:
+                        self.distance[link.url] = distance + (
+                            _COST_OF_PASSING_A_TARGET if link.url in self.targets else 1
+                        )
+                        self.way_in[link.url] = url, link
+                        heapq.heappush(queue, (self.distance[link.url], next(order), link.url))
