@@ -122,9 +122,9 @@ class PageClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         check_consistent_length(pages, self.truth_, groups)
         vectors = self.vectorizer_.fit(pages).weigh(pages)
         folds = deal_folds(self.truth_, None if groups is None else list(groups), _FOLDS)
-        members = choose_members(self.vectorizer_.vocabulary_, self.vectorizer_.embedding_)
-        trained = [train_member(member, vectors, self.truth_, folds) for member in progress(members)]
-        self.members_ = {member.name: linear for member, (linear, _) in zip(members, trained, strict=True)}
+        self.members_ = choose_members(self.vectorizer_.vocabulary_, self.vectorizer_.embedding_)
+        trained = [train_member(member, vectors, self.truth_, folds) for member in progress(self.members_)]
+        self.linears_ = [linear for linear, _ in trained]
         self.held_out_scores_ = np.stack([scores for _, scores in trained], axis=1)
         self.model_ = self.combine(self.combination)
         return self
@@ -132,7 +132,7 @@ class PageClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def combine(self, combination: Combination) -> PageModel:
         """The fitted sub-classifiers, combined in this way."""
         labels, vocabulary = [str(label) for label in self.classes_], self.vectorizer_.vocabulary_
-        members = list(self.members_.values())
+        members = self.linears_
         if combination == "stacking":
             return PageModel(labels, vocabulary, [stack(members, self.held_out_scores_, self.truth_)])
         return PageModel(labels, vocabulary, members, Committee.learn(combination, self.held_out_scores_, self.truth_))

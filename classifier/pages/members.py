@@ -20,6 +20,7 @@ Learner = Callable[[Any, Indices, int], Floats]
 
 class Member(NamedTuple):
     name: str
+    view: str
     span: slice
     learn: Learner
 
@@ -61,21 +62,26 @@ def _embedded_svm(embedding: Floats, vectors: csr_matrix, truth: Indices, labels
 
 
 def choose_members(vocabulary: Vocabulary, embedding: Floats | None) -> list[Member]:
-    """An SVM for each channel, three kinds of classifier on all of them fused, and two more on the words."""
+    """An SVM for each channel, three kinds of classifier on all of them fused, and two more each on words and items."""
     counted = [number for number in vocabulary.channels if number != WORD_VECTORS]
-    members = [Member(f"SVM, {CHANNELS[number].name}", vocabulary.span(number, number), svm) for number in counted]
+    members = [
+        Member(f"SVM, {CHANNELS[number].name}", CHANNELS[number].view, vocabulary.span(number, number), svm)
+        for number in counted
+    ]
     if embedding is not None:
         span = vocabulary.span(WORD_VECTORS, WORD_VECTORS)
-        members.append(Member("SVM, word vectors", span, partial(_embedded_svm, embedding)))
-    words = vocabulary.span(CHANNEL_NUMBERS["main text"], CHANNEL_NUMBERS["characters"])
-    if words.stop > words.start:
-        members += [Member("naive Bayes, words", words, naive_bayes), Member("Rocchio, words", words, rocchio)]
+        members.append(Member("SVM, word vectors", "vectors", span, partial(_embedded_svm, embedding)))
+    for name, view, first, last in (("words", "text", "main text", "characters"), ("items", "flow", "items", "items")):
+        span = vocabulary.span(CHANNEL_NUMBERS[first], CHANNEL_NUMBERS[last])
+        if span.stop > span.start:
+            members.append(Member(f"naive Bayes, {name}", view, span, naive_bayes))
+            members.append(Member(f"Rocchio, {name}", view, span, rocchio))
     if counted:
         fused = vocabulary.span(counted[0], counted[-1])
         members += [
-            Member("SVM, fused", fused, partial(svm, cost=4 / len(counted))),
-            Member("naive Bayes, fused", fused, naive_bayes),
-            Member("Rocchio, fused", fused, rocchio),
+            Member("SVM, fused", "fused", fused, partial(svm, cost=4 / len(counted))),
+            Member("naive Bayes, fused", "fused", fused, naive_bayes),
+            Member("Rocchio, fused", "fused", fused, rocchio),
         ]
     return members
 

@@ -17,7 +17,7 @@ from classifier.pages.vocabulary import Floats, Vocabulary, Weighting
 from extractor import Page
 
 # A file is this line, a version byte, the CRC-32 of the rest, and a `_Saved` as MessagePack.
-_SIGNATURE = b"Topichound page model\n"
+SIGNATURE = b"Topichound page model\n"
 _VERSION = 1
 
 
@@ -85,14 +85,14 @@ class PageModel:
             _pack_committee(self.committee) if self.committee else None,
         )
         body = msgspec.msgpack.encode(saved)
-        return _SIGNATURE + bytes([_VERSION]) + crc32(body).to_bytes(4) + body
+        return SIGNATURE + bytes([_VERSION]) + crc32(body).to_bytes(4) + body
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
         """Read a model file, which holds names and numbers and no code. Raises `ValueError` with the cause."""
-        if not data.startswith(_SIGNATURE):
+        if not data.startswith(SIGNATURE):
             raise ValueError("not a page model: make one with 'topichound train'")
-        rest = memoryview(data)[len(_SIGNATURE) :]
+        rest = memoryview(data)[len(SIGNATURE) :]
         if (version := int.from_bytes(rest[:1])) > _VERSION:
             raise ValueError(f"the model has format {version}, from a newer Topichound: upgrade to read it")
         try:

@@ -13,7 +13,7 @@ from classifier.pages.vocabulary import Floats
 
 # A member's say over all labels is cheap and its say between two labels dear: few pages can settle only the first.
 _SAY_PENALTY = 1.0
-_PAIR_PENALTY = 15.0
+_PAIR_PENALTY = 25.0
 _BIAS_PENALTY = 0.3
 
 

@@ -57,7 +57,7 @@ def magnitudes(amounts: Mapping[int, float]) -> Hashes:
 def sizes(page: Page) -> dict[int, float]:
     """Amounts that every analysed page has at hand."""
     letters, paragraphs, links = len(page.text), len(page.paragraphs), len(page.hrefs)
-    amounts = (letters, paragraphs, links, letters / (paragraphs + 1), letters / (links + 1))
+    amounts = (letters, paragraphs, links, letters / (paragraphs + 1), letters / (links + 1), 100 * page.link_share)
     return {number << 8: amount for number, amount in enumerate(amounts)}
 
 
@@ -65,11 +65,9 @@ def tag_counts(tags: Hashes) -> Counter[int]:
     return Counter(tags.tolist())
 
 
-def block_shapes(page: Page) -> Hashes:
-    """Kind, role and rough length of each block."""
-    blocks = page.blocks[:_MOST_BLOCKS]
-    kinds = hash_words(block.kind for block in blocks)
-    return kinds + np.array([2 * len(block.text).bit_length() + block.main for block in blocks], np.uint32)
+def block_lengths(page: Page) -> Hashes:
+    """The rough length of each block of the main text."""
+    return np.array([len(text).bit_length() for text in page.paragraphs[:_MOST_BLOCKS]], np.uint32)
 
 
 def declarations(tree: etree._Element | None) -> Hashes:

@@ -38,7 +38,9 @@ class _Reading:
 
     def __init__(self, page: Page) -> None:
         self.page = page
-        self.title = page.title[:200]
+        # The tag itself, for the name of the site or section that the page's cleaned title leaves out.
+        tag = None if page.tree is None else page.tree.findtext("head/title")
+        self.title = " ".join((tag or page.title)[:200].split())
 
     @cached_property
     def main(self) -> Hashes:
@@ -74,9 +76,9 @@ def _with_runs(hashes: Hashes, *lengths: int) -> Hashes:
     return np.concatenate([runs(hashes, length) for length in lengths])
 
 
-def _characters(reading: _Reading) -> Hashes:
+def _characters(tokens: list[str]) -> Hashes:
     """Single characters of Chinese and Japanese, whose tokens are pairs."""
-    points = code_points("".join(reading.page.tokens[:_MOST_WORDS]))
+    points = code_points("".join(tokens[:_MOST_WORDS]))
     return points[points >= _FIRST_UNSPACED]
 
 
@@ -98,12 +100,17 @@ def _address(reading: _Reading) -> Hashes:
     return np.concatenate([hash_words([*tokenize(found[0]), steps]), hash_names(form)])
 
 
-def _flow_words(texts: Callable[..., Iterable[str]]) -> Callable[[_Reading], Hashes]:
-    def read(reading: _Reading) -> Hashes:
-        flow = reading.page.flow
-        return _words(" ".join(texts(flow))[:1500]) if flow else NOTHING
+def _subject_and_header(reading: _Reading) -> Hashes:
+    flow = reading.page.flow
+    return _words(f"{flow.subject} {flow.header}") if flow else NOTHING
 
-    return read
+
+def _items(reading: _Reading) -> Hashes:
+    """The titles of a list page's items, with the header that they stand under."""
+    if not (flow := reading.page.flow):
+        return NOTHING
+    tokens = tokenize(" ".join([flow.header, *(item.title for item in flow.items[:60])]))
+    return np.concatenate([hash_words(tokens), _characters(tokens)])
 
 
 class Channel(NamedTuple):
@@ -116,7 +123,7 @@ class Channel(NamedTuple):
 CHANNELS = (
     Channel("main text", "text", lambda reading: _early_first(reading.main)),
     Channel("whole text", "text", lambda reading: _early_first(reading.whole)),
-    Channel("characters", "text", _characters),
+    Channel("characters", "text", lambda reading: _characters(reading.page.tokens)),
     Channel("word pairs", "text", lambda reading: runs(reading.whole[:400], 2)),
     Channel("opening", "text", lambda reading: _with_runs(reading.whole[:60], 1, 2)),
     Channel("word shapes", "text", _shapes),
@@ -138,12 +145,12 @@ CHANNELS = (
         ),
     ),
     Channel("sizes", "glance", lambda reading: structure.magnitudes(structure.sizes(reading.page))),
-    Channel("blocks", "structure", lambda reading: _with_runs(structure.block_shapes(reading.page), 1, 2)),
+    Channel("blocks", "structure", lambda reading: _with_runs(structure.block_lengths(reading.page), 1, 2, 3)),
     Channel("declarations", "structure", lambda reading: structure.declarations(reading.page.tree)),
     Channel("own URL", "url", _address),
     Channel("linked URLs", "url", lambda reading: _words(" ".join(reading.page.hrefs[:60])[:3000])),
-    Channel("subject and header", "flow", _flow_words(lambda flow: (flow.subject, flow.header))),
-    Channel("items", "flow", _flow_words(lambda flow: (item.title for item in flow.items))),
+    Channel("subject and header", "flow", _subject_and_header),
+    Channel("items", "flow", _items),
     Channel("word vectors", "vectors", lambda reading: reading.key_words),
 )
 CHANNEL_NUMBERS = {channel.name: number for number, channel in enumerate(CHANNELS)}

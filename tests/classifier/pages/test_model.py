@@ -1,0 +1,52 @@
+import subprocess
+import sys
+from dataclasses import replace
+
+import pytest
+from labelled_pages import html, prose
+
+from classifier.pages.model import SIGNATURE, PageModel
+from classifier.pages.page_type import page_type_model, page_types
+from extractor import analyse
+
+
+def test_files_that_are_no_sound_model_are_refused_with_the_cause():
+    model = page_type_model()
+    data, version = model.to_bytes(), len(SIGNATURE)
+    for damaged, cause in [
+        (b"", "not a page model"),
+        (b"<html></html>", "not a page model"),
+        (SIGNATURE, "cut short"),
+        (data[:-10], "cut short"),
+        (data[:900] + bytes([data[900] ^ 1]) + data[901:], "altered"),
+        (data[:version] + b"\x09" + data[version + 1 :], "newer Topichound"),
+        (replace(model, labels=["a", "b"]).to_bytes(), "do not fit"),
+    ]:
+        with pytest.raises(ValueError, match=cause):
+            PageModel.from_bytes(damaged)
+
+
+def test_no_pages_have_no_probabilities():
+    assert page_type_model().probabilities([]).shape == (0, 7)
+
+
+@pytest.mark.parametrize(
+    ("kind", "path", "head", "text"),
+    [
+        ("article", "blog/2024/05/why-courts-are-slow", '<meta property="og:type" content="article">', "Why courts"),
+        ("forum", "forum/threads/slow-court.1234/", '<script type="application/ld+json">{"@type":"DiscussionForumPosting"}</script>', "Reply to thread"),
+        ("product", "products/steel-kettle", '<meta property="og:type" content="product">', "Add to cart $20"),
+        ("documentation", "docs/api/reference.html", "", "API documentation: function returns parameters"),
+    ],
+)  # fmt: skip
+def test_built_in_page_types(kind, path, head, text):
+    markup = f"<html><head><title>{text}</title>{head}</head><body><p>{text} {prose('law', 1, 400)}</p></body></html>"
+    assert page_types([analyse(markup.encode(), f"https://site.example/{path}")]) == [kind]
+
+
+def test_predicting_does_not_import_the_training_libraries():
+    program = (
+        "import sys; from classifier.pages.page_type import page_types; from extractor import analyse;"
+        f"page_types([analyse({html('law', 1).encode()!r})]); print({{'scipy', 'sklearn'}} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "set()"
