@@ -69,8 +69,10 @@ class Scope:
     def is_too_deep(self, depth: int) -> bool:
         return self.options.max_depth is not None and depth > self.options.max_depth
 
-    def objection(self, url: str) -> str | None:
+    def objection(self, url: str, depth: int = 0) -> str | None:
         """Why a link to `url` is not followed, or None if it is."""
+        if self.is_too_deep(depth):
+            return "deeper than --max-depth"
         if "?" not in url and _NOT_A_PAGE.search(url[-8:]) and not _PAGE_ABOUT_A_FILE.search(url):
             return "its ending names a kind of file that is not read"
         if self.is_off_site(url) and not _PDF.search(url):

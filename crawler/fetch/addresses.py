@@ -13,6 +13,7 @@ _NAT64 = ip_network("64:ff9b::/96")
 class PrivateAddressError(Exception):
     def __init__(self, host: str) -> None:
         super().__init__(f"{host} is a private address; name it as an entry point or use --allow-private")
+        self.host = host
 
 
 def is_private(host: str) -> bool:

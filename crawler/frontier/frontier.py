@@ -55,6 +55,11 @@ class Frontier:
         requests, queued, leased = (int(stored.get(field, 0)) for field in (b"requests", b"queued", b"leased"))
         return State(status or "missing", ending, halt, failure, requests, queued, leased)
 
+    def has_work(self) -> bool:
+        """Whether a worker should be on this crawl. Pushed entry points reopen one that has ended."""
+        status = self.state().status
+        return status in {"running", "paused"} or (status == "ended" and bool(self.redis.exists(self.seed_list)))
+
     def set_status(self, status: str) -> None:
         self.redis.hset(self.prefix + "state", "status", status)
 
@@ -115,13 +120,14 @@ class Frontier:
         """Let the worker's leases be reclaimed without waiting for its heartbeat to run out."""
         self.redis.delete(f"{SHARED_PREFIX}worker:{worker}")
 
-    def delete(self) -> None:
+    def delete(self, *, keep_pushed_seeds: bool = False) -> None:
         cursor = None
         while cursor != 0:
             cursor, keys = self.redis.scan(cursor or 0, match=self.prefix + "*", count=5000)
             if keys:
                 self.redis.unlink(*keys)
-        self.redis.unlink(self.seed_list)
+        if not keep_pushed_seeds:
+            self.redis.unlink(self.seed_list)
 
 
 def link_arguments(links: Iterable[Link]) -> list[Argument]:

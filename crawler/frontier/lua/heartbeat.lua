@@ -9,7 +9,7 @@ local function reclaim(holder, has_died)
   for _, link in ipairs(call('HKEYS', CRAWL .. 'held:' .. holder)) do
     if has_died or not known[link] then
       free_slot(host_of(split(link)), holder .. link, true)
-      requeue(holder, link, false, has_died and CRASHES)
+      requeue(holder, link, not has_died, has_died and CRASHES) -- a lease that was never known was never sent
     end
   end
 end

@@ -1,0 +1,10 @@
+"""One worker process, as the supervisor starts it: `python -m crawler.worker [--wait] [NAME...]`."""
+
+import os
+import signal
+
+signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the supervisor too, which asks for a clean stop
+
+from crawler.worker.process import main  # noqa: E402
+
+os._exit(main())  # threads may still wait for a server, and all that matters has been stored

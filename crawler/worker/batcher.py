@@ -1,0 +1,94 @@
+"""Gathers outcomes on the event loop, and runs the pipeline over them on a thread of its own."""
+
+import asyncio
+import contextlib
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+from crawler import limits
+from crawler.worker.outcomes import Outcome
+from crawler.worker.pipeline import Pipeline
+from crawler.worker.reading import page_of
+
+_BATCH_PAGES = 64
+_BATCH_BYTES = 4 * limits.MEGABYTE  # parsed pages take ten times the room
+_BACKLOG_BYTES = 32 * limits.MEGABYTE
+_LULL_SECONDS = 0.004
+_LONGEST_WAIT_SECONDS = 0.2
+_TEND_SECONDS = 1.0
+
+
+class Batcher:
+    def __init__(self, pipeline: Pipeline, on_progress: Callable[[Sequence[Outcome]], None]) -> None:
+        self.pipeline = pipeline  # replaced when the options change
+        self._on_progress = on_progress
+        self._waiting: deque[Outcome] = deque()
+        self._backlog_bytes = 0
+        self._has_work = asyncio.Event()
+        self._should_end = False
+        self._thread = ThreadPoolExecutor(1, "pipeline")
+        self._pdf_thread = ThreadPoolExecutor(1, "pdf")
+
+    @property
+    def is_full(self) -> bool:
+        return self._backlog_bytes > _BACKLOG_BYTES
+
+    def submit(self, outcome: Outcome) -> None:
+        self._backlog_bytes += _size(outcome)
+        if outcome.reply and b"%PDF-" in outcome.reply.body[:1024]:  # a slow one must not hold up a batch
+            analysis = asyncio.get_running_loop().run_in_executor(self._pdf_thread, _analyse_ahead, outcome)
+            analysis.add_done_callback(lambda _: self._queue(outcome))
+        else:
+            self._queue(outcome)
+
+    def ask_to_end(self) -> None:
+        self._should_end = True
+        self._has_work.set()
+
+    async def run(self) -> None:
+        """Work until cancelled."""
+        loop = asyncio.get_running_loop()
+        try:
+            while True:
+                batch = await self._next_batch()
+                await loop.run_in_executor(self._thread, self.pipeline.process, batch)
+                self._backlog_bytes -= sum(map(_size, batch))
+                if self._should_end:
+                    await loop.run_in_executor(self._thread, self.pipeline.try_to_end)
+                    self._should_end = False
+                self._on_progress(batch)
+        finally:
+            self._thread.shutdown(wait=False)
+            self._pdf_thread.shutdown(wait=False)
+
+    def _queue(self, outcome: Outcome) -> None:
+        self._waiting.append(outcome)
+        self._has_work.set()
+
+    async def _next_batch(self) -> list[Outcome]:
+        """Wait for a full batch or a lull. The batch is empty when it is only time to tend the strategy."""
+        self._has_work.clear()
+        if not self._waiting and not self._should_end:
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._has_work.wait(), _TEND_SECONDS)
+        count, deadline = 0, time.monotonic() + _LONGEST_WAIT_SECONDS
+        while count < len(self._waiting) < _BATCH_PAGES and time.monotonic() < deadline:
+            count = len(self._waiting)
+            await asyncio.sleep(_LULL_SECONDS)
+        batch: list[Outcome] = []
+        size = 0
+        while self._waiting and len(batch) < _BATCH_PAGES and size < _BATCH_BYTES:
+            batch.append(self._waiting.popleft())
+            size += _size(batch[-1])
+        return batch
+
+
+def _size(outcome: Outcome) -> int:
+    return len(outcome.reply.body) if outcome.reply else 0
+
+
+def _analyse_ahead(outcome: Outcome) -> None:
+    assert outcome.reply
+    outcome.page = page_of(outcome.lease.url, outcome.reply)

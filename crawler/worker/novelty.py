@@ -1,0 +1,48 @@
+"""Tells pages with new content from the barren ones of an endless calendar or a repeating path."""
+
+import calendar
+import re
+from collections.abc import Sequence
+
+from extractor import Page
+
+_ENOUGH_LETTERS = 12
+_ENOUGH_FIGURES = 3
+_REMEMBERED = 150_000
+
+_DATE_WORDS = "|".join(
+    filter(None, [*calendar.month_name, *calendar.month_abbr, *calendar.day_name, *calendar.day_abbr])
+)
+_CHANGES_WITH_THE_DATE = re.compile(rf"\b(?:{_DATE_WORDS})\b|[\W\d〇零一二三四五六七八九十]+", re.IGNORECASE)
+_FIGURE = re.compile(r"(?<![\d:.-])(?:\d+[.,]\d+(?![.\d])|(?!(?:19|2\d)\d\d(?!\d))\d{3,})")  # no day, year or time
+_WORD = re.compile(r"[^\W_]+")
+
+
+class Novelty:
+    """Remembers the lines that this worker has lately read."""
+
+    def __init__(self) -> None:
+        self._seen: set[int] = set()
+
+    def is_new(self, page: Page) -> bool:
+        """Whether the page has wording, or a few figures, that go beyond its dates and its own URL."""
+        if len(self._seen) > _REMEMBERED:
+            self._seen.clear()
+        return self._has_news(page.paragraphs, page.url) or self._has_news(page.full_text.split("\n"), page.url)
+
+    def _has_news(self, lines: Sequence[str], url: str) -> bool:
+        by_hash = dict(zip(map(hash, lines), lines, strict=True))
+        unseen = by_hash.keys() - self._seen
+        self._seen |= unseen
+        url_words = set(_WORD.findall(url))
+        letters, figures = 0, set[str]()
+        for line in map(by_hash.__getitem__, unseen):
+            own_words = " ".join(word for word in _WORD.findall(line) if word not in url_words)
+            wording = _CHANGES_WITH_THE_DATE.sub("", own_words).encode()  # a Chinese character counts as three
+            if hash(wording) not in self._seen:
+                self._seen.add(hash(wording))
+                letters += len(wording)
+            figures.update(_FIGURE.findall(line))
+            if letters >= _ENOUGH_LETTERS or len(figures - url_words) >= _ENOUGH_FIGURES:
+                return True
+        return False

@@ -1,0 +1,119 @@
+"""What happens to a batch of outcomes: read, find duplicates, judge, label, store, ack."""
+
+import logging
+from collections.abc import Sequence
+
+from pymongo.errors import PyMongoError
+from redis import RedisError
+
+from classifier.pages.page_type import page_types
+from crawler.crawl import Crawl
+from crawler.duplicates import CrawlDuplicates, settle_groups
+from crawler.errors import TopichoundError
+from crawler.frontier.leases import Ack, Leaseholder
+from crawler.scope import Scope
+from crawler.servers.connections import outlasting
+from crawler.strategies import strategy_for
+from crawler.strategies.base import Verdict
+from crawler.worker.onward import Onward
+from crawler.worker.outcomes import Outcome
+from crawler.worker.reading import Reader, Reading
+from extractor import Page
+
+logger = logging.getLogger(__name__)
+
+_NOT_THE_PAGES_FAULT = (PyMongoError, RedisError, TopichoundError)
+
+
+class Pipeline:
+    """Plain blocking code, for one thread. Every step is safe to repeat, and waits out a server's outage."""
+
+    def __init__(self, crawl: Crawl, scope: Scope, holder: Leaseholder) -> None:
+        self._crawl, self._holder = crawl, holder
+        self.strategy = strategy_for(crawl)
+        self.is_steering = False  # between an ack and the strategy's response to it
+        self._reader = Reader(scope)
+        self._onward = Onward(crawl, self.strategy, self._reader.targets)
+        self._duplicates = CrawlDuplicates(crawl.frontier.redis, crawl.frontier.prefix + "duplicates:", crawl.store.pages)
+
+    def process(self, outcomes: Sequence[Outcome]) -> None:
+        try:
+            if outcomes:
+                self._settle_apart_if_need_be(outcomes)
+            outlasting(self.strategy.tend)
+        finally:
+            self.is_steering = False
+
+    def try_to_end(self) -> None:
+        if ticket := outlasting(self._holder.begin_ending):
+            failure = ""
+            try:
+                outlasting(self.strategy.finish)
+            except TopichoundError as error:
+                failure = str(error)
+            outlasting(self._holder.end, ticket, failure)
+
+    def _settle_apart_if_need_be(self, outcomes: Sequence[Outcome]) -> None:
+        try:
+            self._settle(outcomes)
+        except _NOT_THE_PAGES_FAULT:
+            raise
+        except Exception as error:  # one bad page never stops a crawl
+            if len(outcomes) > 1:
+                for outcome in outcomes:
+                    self._settle_apart_if_need_be([outcome])
+                return
+            lease = outcomes[0].lease
+            logger.warning("Could not process %s: %r", lease.url, error)
+            self._settle([Outcome(lease, status="failed", reason=f"internal error: {error!a}"[:300], retry=True)])
+
+    def _settle(self, outcomes: Sequence[Outcome]) -> None:
+        readings = [self._reader.read(outcome) for outcome in outcomes]
+        stored = [(reading, page) for reading in readings if (page := reading.visit.page) and not reading.visit.noindex]
+        outlasting(self._find_duplicates, stored)
+        outlasting(self._label, stored)
+        verdicts = outlasting(self.strategy.judge, [reading.visit for reading in readings])
+        self._record(readings, verdicts)
+        outlasting(self._store, readings)
+        links = outlasting(self._onward.links, readings, verdicts)
+        self.is_steering = True
+        self._onward.note_requested(outlasting(self._holder.ack, [_ack(reading) for reading in readings], links))
+        self._onward.note_offered(links)
+
+    def _find_duplicates(self, stored: Sequence[tuple[Reading, Page]]) -> None:
+        matches = self._duplicates.find([(reading.visit.url, page) for reading, page in stored]) if stored else []
+        for (reading, _), match in zip(stored, matches, strict=True):
+            reading.document |= {"duplicate_of": match and match.original, "hidden": match is not None}
+            if match:
+                reading.document["duplicate_evidence"] = match.evidence
+                reading.visit.duplicate_of, reading.is_mirror = match.original, match.exact
+
+    def _label(self, stored: Sequence[tuple[Reading, Page]]) -> None:
+        if stored and (model := self._crawl.model):
+            rows = model.probabilities([page for _, page in stored])
+            for (reading, _), row in zip(stored, rows.tolist(), strict=True):
+                reading.visit.labels = dict(zip(model.labels, row, strict=True))
+                reading.document |= {"label": model.labels[row.index(max(row))], "confidence": max(row)}
+
+    def _record(self, readings: Sequence[Reading], verdicts: Sequence[Verdict]) -> None:
+        pages = []
+        for reading, verdict in zip(readings, verdicts, strict=True):
+            if reading.visit.page and not reading.visit.noindex:
+                judgement = {"score": float(verdict.score), "kept": bool(verdict.kept), "topics": verdict.topics}
+                reading.document |= judgement | verdict.extra
+                pages.append((reading.document, reading.visit.page))
+        # Of every page, since one that is dropped now may be kept later.
+        for (document, _), page_type in zip(pages, page_types([page for _, page in pages]) if pages else [], strict=True):
+            document["page_type"] = page_type
+
+    def _store(self, readings: Sequence[Reading]) -> None:
+        store = self._crawl.store
+        store.write([r.document for r in readings], [r.original for r in readings if r.original])
+        if originals := {reading.visit.duplicate_of for reading in readings if reading.visit.duplicate_of}:
+            settle_groups(store.pages, originals)
+
+
+def _ack(reading: Reading) -> Ack:
+    outcome = reading.outcome
+    refund = not outcome.was_requested or bool(reading.listing and not reading.listing.is_feed)
+    return Ack(outcome.lease, refund, "" if reading.is_new is None else "new" if reading.is_new else "barren")

@@ -1,0 +1,112 @@
+"""The life of a worker process: it runs a spider for each of its crawls that has work."""
+
+import asyncio
+import contextlib
+import gc
+import logging
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Sequence
+
+import uvloop
+from scrapy.crawler import AsyncCrawlerRunner, Crawler
+from scrapy.settings import Settings
+
+from crawler.errors import NotFoundError, TopichoundError
+from crawler.frontier.frontier import Frontier
+from crawler.logs import log_to_stderr
+from crawler.servers.connections import Servers, outlasting
+from crawler.store.crawls import crawl_names
+from crawler.worker.spider import CrawlSpider
+
+logger = logging.getLogger(__name__)
+
+_LOOK_SECONDS = 0.4
+_STOP_SECONDS = 20  # if a server is down, a clean stop cannot finish
+
+
+class Worker:
+    def __init__(self, names: Sequence[str], *, wait: bool) -> None:
+        self._names, self._wait = names, wait or not names
+        settings = Settings()
+        settings.setmodule("crawler.worker.settings", "project")
+        self._runner = AsyncCrawlerRunner(settings)
+        self._running: dict[str, tuple[Crawler, asyncio.Task[None]]] = {}
+        self._failed: set[str] = set()
+        self._changed = asyncio.Event()
+        self._is_stopping = False
+
+    async def run(self) -> bool:
+        """False if a crawl could not be worked on."""
+        servers = Servers.connect()
+        while True:
+            self._changed.clear()
+            if not self._is_stopping:
+                for name in await asyncio.to_thread(outlasting, self._with_work, servers, {*self._running, *self._failed}):
+                    self._start(name)
+            if self._is_stopping:
+                self._stop_spiders()
+            if not self._running and (self._is_stopping or not self._wait):
+                return not self._failed
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._changed.wait(), _LOOK_SECONDS)
+
+    def stop(self) -> None:
+        self._is_stopping = True
+        self._changed.set()
+        self._stop_spiders()
+
+    def _with_work(self, servers: Servers, taken: set[str]) -> list[str]:
+        names = [name for name in self._names or crawl_names(servers.database) if name not in taken]
+        return [name for name in names if Frontier(servers.redis, name).has_work()]
+
+    def _start(self, name: str) -> None:
+        crawler = self._runner.create_crawler(CrawlSpider)
+        task = self._runner.crawl(crawler, crawl=name)
+        self._running[name] = (crawler, task)
+        task.add_done_callback(lambda _: self._note_end(name))
+
+    def _note_end(self, name: str) -> None:
+        crawler, task = self._running.pop(name)
+        error = task.exception()
+        if error and not isinstance(error, NotFoundError):  # it may just have been deleted
+            logger.error("%s: %s", name, error, exc_info=None if isinstance(error, TopichoundError) else error)
+            self._failed.add(name)
+        elif getattr(crawler.spider, "has_failed", False):
+            self._failed.add(name)
+        self._changed.set()
+
+    def _stop_spiders(self) -> None:
+        for crawler, _ in self._running.values():
+            if dispatcher := getattr(crawler.spider, "dispatcher", None):
+                dispatcher.stop()
+
+
+async def _work(words: Sequence[str]) -> bool:
+    worker = Worker([word for word in words if word != "--wait"], wait="--wait" in words)
+    loop = asyncio.get_running_loop()
+
+    def stop_with_the_supervisor() -> None:
+        os.read(sys.stdin.fileno(), 1)  # returns when the supervisor closes the pipe, or dies
+        loop.call_soon_threadsafe(worker.stop)
+        time.sleep(_STOP_SECONDS)
+        os._exit(1)
+
+    threading.Thread(target=stop_with_the_supervisor, daemon=True).start()
+    loop.add_signal_handler(signal.SIGTERM, worker.stop)
+    return await worker.run()
+
+
+def main() -> int:
+    log_to_stderr()
+    # A batch is mostly short-lived objects without cycles, which frequent collections would scan for nothing.
+    gc.freeze()
+    gc.set_threshold(50_000, 5, 10)
+    try:
+        return 0 if uvloop.run(_work(sys.argv[1:])) else 1
+    except TopichoundError as error:
+        logger.error("topichound: %s", error)
+        return 1
