@@ -2,6 +2,7 @@
 
 import logging
 import re
+import warnings
 
 from crawler.errors import without_passwords
 
@@ -22,6 +23,7 @@ class _SafeFormatter(logging.Formatter):
 
 
 def log_to_stderr() -> None:
+    warnings.filterwarnings("ignore", module="pymongo.ocsp_support")  # about its own imports; no user can act on it
     handler = logging.StreamHandler()
     handler.setFormatter(_SafeFormatter("%(message)s"))
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)

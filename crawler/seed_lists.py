@@ -21,7 +21,9 @@ Row = list[str]
 _WEB_SCHEME = re.compile(r"https?://", re.IGNORECASE)
 _BARE_ADDRESS = re.compile(r"[\w-]+(?:\.[\w-]+)+(?::\d+)?(?:[/?]\S*)?")
 _MEANT_AS_A_URL = re.compile(r"^\S*(?::/|//|^www\.)", re.IGNORECASE)
-_URL_HEADER = re.compile(r"(?:(?:seed|start)[ _-]?)?(?:url|link|seed|website|address)s?|网址|網址|链接|地址", re.IGNORECASE)
+_URL_HEADER = re.compile(
+    r"(?:(?:seed|start)[ _-]?)?(?:url|link|seed|website|address)s?|网址|網址|链接|地址", re.IGNORECASE
+)
 _URL_IN_A_LINE = re.compile(r"(?:^|(?<=[\s,;(<\"'：，；]))https?://(?:(?![,;]https?://)[^\s\"<>，；])+", re.IGNORECASE)
 _HYPERLINK_FORMULA = re.compile(r'=HYPERLINK\(\s*"([^"]+)"', re.IGNORECASE)
 _PADDING = " \t\n\"'<>“”‘’\u00a0\u3000\u200b\ufeff"
@@ -34,7 +36,9 @@ def entry_url(text: str) -> str:
         address = "https://" + address
     url = canonical_url(address) if _WEB_SCHEME.match(address) else None
     if url is None:
-        problem = f"is over {MAX_URL_LENGTH} characters" if len(address) > MAX_URL_LENGTH else "is not an http or https URL"
+        problem = (
+            f"is over {MAX_URL_LENGTH} characters" if len(address) > MAX_URL_LENGTH else "is not an http or https URL"
+        )
         raise UsageError(f"'{without_passwords(address)[:100]}' {problem}")
     if "@" in re.split(r"[/?#]", address, maxsplit=3)[2]:
         raise UsageError(f"the URL of {host_of(url)} holds a password; send that with --header 'Authorization: ...'")
@@ -87,7 +91,10 @@ def _sheets(body: bytes, path: Path) -> list[list[Row]]:
 
 def _rows(text: str, path: Path) -> list[Row]:
     """A table if some separator splits most lines with a URL and the header alike; else a list, one URL to a row."""
-    lines = ["" if line.lstrip().startswith("#") and not line.startswith(("#,", "#;", "#\t")) else line for line in text.split("\n")]
+    lines = [
+        "" if line.lstrip().startswith("#") and not line.startswith(("#,", "#;", "#\t")) else line
+        for line in text.split("\n")
+    ]
     is_table_file = path.suffix.lower() in {".csv", ".tsv"}
     best: tuple[int, list[Row]] = (0, [])
     for separator in "\t;|,":
@@ -111,7 +118,9 @@ def _tidy(cell: str) -> str:
 def _column_of_urls(rows: list[Row], path: Path) -> list[str]:
     cells = [[_tidy(cell) for cell in row] for row in rows]
     columns = Counter(n for row in cells for n, cell in enumerate(row) if _WEB_SCHEME.match(cell))
-    named = next((found for row in cells[:20] if (found := [n for n, c in enumerate(row) if _URL_HEADER.fullmatch(c)])), [])
+    named = next(
+        (found for row in cells[:20] if (found := [n for n, c in enumerate(row) if _URL_HEADER.fullmatch(c)])), []
+    )
     bare = Counter(n for row in cells for n, cell in enumerate(row) if _is_bare_address(cell))
     candidates = [n for n in named if n in columns or n in bare] or sorted(columns or bare)
     if len(candidates) > 1:

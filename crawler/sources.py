@@ -4,11 +4,14 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from crawler import limits
 from crawler.options import USER_AGENT
 from dedup.urls import absolute_url, host_of
-from extractor import Page, Unreadable, analyse
+
+if TYPE_CHECKING:
+    from extractor import Page
 
 
 @dataclass(slots=True)
@@ -27,7 +30,7 @@ class Source:
     """The page of one source, or why there is none."""
 
     name: str
-    page: Page | None
+    page: "Page | None"
     error: str | None = None
 
 
@@ -41,6 +44,8 @@ def read_pages(sources: Iterable[str | os.PathLike[str]]) -> Iterator[Source]:
 
 
 def analysed(content: Content) -> Source:
+    from extractor import Unreadable, analyse  # late, as commands that only read the store import this module too
+
     if content.error:
         return Source(content.name, None, content.error)
     try:

@@ -49,11 +49,11 @@ def _read_xml(body: bytes, url: str) -> Listing:
         for _, item in etree.iterparse(io.BytesIO(mended), tag=tags, recover=True, resolve_entities=False):
             address = _address(item)
             if address and (target := canonical_url(address, url)):
-                if item.tag.endswith("sitemap"):
+                if str(item.tag).endswith("sitemap"):
                     listing.sitemaps.append(target)
                 else:
                     listing.pages[target] = (item.findtext(".//{*}title") or "").strip()
-            listing.is_feed |= item.tag.endswith(("item", "entry"))
+            listing.is_feed |= str(item.tag).endswith(("item", "entry"))
             item.clear()
     return listing
 
@@ -64,7 +64,9 @@ def _escape_ampersand(found: re.Match[bytes]) -> bytes:
 
 def _address(item: etree._Element) -> str | None:
     for child in item.iterchildren("{*}loc", "{*}link"):
-        if child.get("rel", "alternate") == "alternate" and (address := child.get("href") or (child.text or "").strip()):
+        if child.get("rel", "alternate") == "alternate" and (
+            address := child.get("href") or (child.text or "").strip()
+        ):
             return address
     permalink = (item.findtext("{*}guid") or "").strip()
     return permalink if permalink.startswith("http") else None

@@ -42,7 +42,9 @@ class SharedRobots:
     def save(self, origin: str, body: bytes) -> None:
         delay = round(1000 * Rules(body, self._agent).crawl_delay)
         with self._redis.pipeline() as transaction:
-            transaction.hset(self._key(origin), mapping={"text": body, "stamp": xxh3_64_hexdigest(body), "delay": delay})
+            transaction.hset(
+                self._key(origin), mapping={"text": body, "stamp": xxh3_64_hexdigest(body), "delay": delay}
+            )
             transaction.expire(self._key(origin), _FRESH_SECONDS)
             transaction.execute()
 

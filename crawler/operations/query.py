@@ -43,7 +43,9 @@ def _records(crawl: Crawl, filters: Filters, limit: int) -> Iterator[Document]:
 
 
 def _condition(filters: Filters) -> Document:
-    equal = {"topics": filters.topic} | {name: getattr(filters, name) for name in ("label", "page_type", "type", "site", "lang")}
+    equal = {"topics": filters.topic} | {
+        name: getattr(filters, name) for name in ("label", "page_type", "type", "site", "lang")
+    }
     condition: Document = {field: value for field, value in equal.items() if value is not None}
     condition["kept"] = True if filters.min_score is None else {"$in": [True, False]}
     condition["hidden"] = {"$in": [True, False]} if filters.duplicates else False

@@ -86,7 +86,9 @@ def failure_of(crawl: Crawl) -> str | None:
         return failure
     if pages.find_one({"status": {"$in": ["fetched", "noindex"]}}, {"_id": 1}):
         return None
-    causes = {page["_id"]: page["reason"] for page in pages.find({"status": {"$ne": "listing"}}).sort("depth").limit(20)}
+    causes = {
+        page["_id"]: page["reason"] for page in pages.find({"status": {"$ne": "listing"}}).sort("depth").limit(20)
+    }
     causes = crawl.frontier.troubled_hosts() | causes or {page["_id"]: page["reason"] for page in pages.find().limit(3)}
     shown = sorted(causes.items(), key=lambda cause: cause[1].startswith("to "))[:3]
     if not shown:

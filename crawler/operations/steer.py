@@ -27,7 +27,9 @@ def prune(crawl: Crawl) -> int:
     found = pages.find(dropped, {"_id": 1})
     while urls := [page["_id"] for page in islice(found, 1000)]:
         # A running crawl may have judged some of them again meanwhile.
-        count += pages.update_many({"_id": {"$in": urls}, **dropped}, {"$set": {"pruned": True, "text": ""}}).modified_count
+        count += pages.update_many(
+            {"_id": {"$in": urls}, **dropped}, {"$set": {"pruned": True, "text": ""}}
+        ).modified_count
         crawl.store.originals.delete(pages.distinct("_id", {"_id": {"$in": urls}, "pruned": True}))
     return count
 

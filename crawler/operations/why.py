@@ -29,7 +29,10 @@ def why(crawl: Crawl, address: str) -> dict[str, Any]:
         fate |= {"priority": priority, "depth": entry.depth, "attempts": entry.attempts}
         parent = entry.parent
     elif referrers:
-        fate = {"status": "not followed", "reason": _objection(crawl, url, min(page["depth"] for page in referrers) + 1)}
+        fate = {
+            "status": "not followed",
+            "reason": _objection(crawl, url, min(page["depth"] for page in referrers) + 1),
+        }
     else:
         fate = {"status": "unknown", "reason": "no fetched page links to it"}
     trail = {"path": _path(crawl, parent), "linked_from": [page["_id"] for page in referrers]}

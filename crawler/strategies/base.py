@@ -2,12 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from crawler.crawl import Crawl
+from crawler.duplicate_groups import settle_groups
 from crawler.frontier.leases import NO_LIMIT
 from crawler.options import CrawlOptions
-from extractor import Page
+
+if TYPE_CHECKING:
+    from extractor import Page
 
 
 @dataclass(slots=True, eq=False)
@@ -19,7 +22,7 @@ class Visit:
     depth: int  # 0 for an entry point and for where it redirects to
     priority: float
     note: bytes  # from the Follow that queued it; a redirect hands it on
-    page: Page | None = None
+    page: "Page | None" = None
     # Canonical URLs within the crawl's scope, in page order, each with its positions in `page.links`.
     links: dict[str, list[int]] = field(default_factory=dict)
     redirect: str | None = None  # the worker follows it, with this visit's priority and note
@@ -66,6 +69,7 @@ class Strategy:
         if previous and (previous.has_topic or previous.is_structural):
             judgement = {"score": 1.0, "kept": True, "topics": []}
             self.crawl.store.pages.update_many({"status": "fetched"}, {"$set": judgement})
+            settle_groups(self.crawl.store.pages)
 
     def window(self) -> int:
         """The most pages that may be leased and not yet acked, over all workers. Called on another thread."""

@@ -137,7 +137,7 @@ class Dispatcher:
                     await self._client.close()
                 if not self._is_done:
                     await self._rest(min(max(news.grant.seconds_until_due, 0.002), _POLL_SECONDS))
-            await loop.run_in_executor(thread, outlasting, self._exchange.holder.leave)
+            await loop.run_in_executor(thread, outlasting, self._exchange.leave)
         finally:
             thread.shutdown(wait=False)
 

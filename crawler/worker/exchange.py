@@ -55,6 +55,10 @@ class Exchange:
         self._next_heartbeat = next_heartbeat
         return news
 
+    def leave(self) -> None:
+        self.pipeline.close()
+        self.holder.leave()
+
     def _adopt(self, crawl: Crawl) -> None:
         scope = Scope(crawl.options, crawl.frontier.scope_items())
         self.pipeline = Pipeline(crawl, scope, self.holder)

@@ -14,5 +14,5 @@ class GuardedHandler(BaseDownloadHandler):
 
     async def download_request(self, request: Request) -> Response:
         dispatcher = cast(CrawlSpider, self.crawler.spider).dispatcher
-        reply = await dispatcher.fetch(request.meta["job"], request.headers.to_unicode_dict() if request.headers else {})
-        return FetchedResponse(reply)
+        headers = cast(dict[str, str], request.headers.to_unicode_dict()) if request.headers else {}
+        return FetchedResponse(await dispatcher.fetch(request.meta["job"], headers))

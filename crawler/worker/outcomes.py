@@ -65,7 +65,9 @@ def unasked(lease: Lease, status: str, reason: str, *, retry: bool = False) -> t
     return Release(lease, "unasked"), Outcome(lease, status=status, reason=reason, was_requested=False, retry=retry)
 
 
-def _of_transient_failure(lease: Lease, rules: Rules | None, reason: str, wait: float) -> tuple[Release, Outcome | None]:
+def _of_transient_failure(
+    lease: Lease, rules: Rules | None, reason: str, wait: float
+) -> tuple[Release, Outcome | None]:
     if lease.entry.attempts + 1 < limits.ATTEMPTS:
         return Release(lease, "down", "retry", reason, wait), None
     outcome = Outcome(lease, rules, status="failed", reason=reason, retry=True)

@@ -34,7 +34,9 @@ class Pipeline:
         self.is_steering = False  # between an ack and the strategy's response to it
         self._reader = Reader(scope)
         self._onward = Onward(crawl, self.strategy, self._reader.targets)
-        self._duplicates = CrawlDuplicates(crawl.frontier.redis, crawl.frontier.prefix + "duplicates:", crawl.store.pages)
+        self._duplicates = CrawlDuplicates(
+            crawl.frontier.redis, crawl.frontier.prefix + "duplicates:", crawl.store.pages
+        )
 
     def process(self, outcomes: Sequence[Outcome]) -> None:
         try:
@@ -51,7 +53,11 @@ class Pipeline:
                 outlasting(self.strategy.finish)
             except TopichoundError as error:
                 failure = str(error)
+            outlasting(settle_groups, self._crawl.store.pages)
             outlasting(self._holder.end, ticket, failure)
+
+    def close(self) -> None:
+        outlasting(self._duplicates.close)
 
     def _settle_apart_if_need_be(self, outcomes: Sequence[Outcome]) -> None:
         try:
@@ -103,14 +109,17 @@ class Pipeline:
                 reading.document |= judgement | verdict.extra
                 pages.append((reading.document, reading.visit.page))
         # Of every page, since one that is dropped now may be kept later.
-        for (document, _), page_type in zip(pages, page_types([page for _, page in pages]) if pages else [], strict=True):
+        for (document, _), page_type in zip(
+            pages, page_types([page for _, page in pages]) if pages else [], strict=True
+        ):
             document["page_type"] = page_type
 
     def _store(self, readings: Sequence[Reading]) -> None:
         store = self._crawl.store
         store.write([r.document for r in readings], [r.original for r in readings if r.original])
-        if originals := {reading.visit.duplicate_of for reading in readings if reading.visit.duplicate_of}:
-            settle_groups(store.pages, originals)
+        # Originals too: another worker may have stored a copy first.
+        if urls := [reading.visit.url for reading in readings if reading.document["status"] == "fetched"]:
+            settle_groups(store.pages, urls)
 
 
 def _ack(reading: Reading) -> Ack:

@@ -45,7 +45,9 @@ class Worker:
         while True:
             self._changed.clear()
             if not self._is_stopping:
-                for name in await asyncio.to_thread(outlasting, self._with_work, servers, {*self._running, *self._failed}):
+                for name in await asyncio.to_thread(
+                    outlasting, self._with_work, servers, {*self._running, *self._failed}
+                ):
                     self._start(name)
             if self._is_stopping:
                 self._stop_spiders()

@@ -12,7 +12,10 @@ TWISTED_REACTOR_ENABLED = False
 ASYNCIO_EVENT_LOOP = "uvloop.Loop"
 
 # Only http and https, and only through our client: Scrapy's defaults also open file:, data:, ftp: and s3: URLs.
-DOWNLOAD_HANDLERS_BASE = dict.fromkeys(["http", "https"], "crawler.worker.handler.GuardedHandler")
+DOWNLOAD_HANDLERS = {
+    **dict.fromkeys(["data", "file", "ftp", "ftps", "s3"]),
+    **dict.fromkeys(["http", "https"], "crawler.worker.handler.GuardedHandler"),
+}
 DOWNLOADER_MIDDLEWARES_BASE: dict[str, Any] = {}
 SPIDER_MIDDLEWARES_BASE: dict[str, Any] = {}
 EXTENSIONS_BASE: dict[str, Any] = {}

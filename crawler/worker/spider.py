@@ -53,7 +53,8 @@ class CrawlSpider(RedisSpider):  # type: ignore[misc]
         meta = {"job": job, "verbatim_url": True, "download_slot": "frontier"}
         return Request(job.lease.url, self.parse, errback=self.failed, meta=meta, dont_filter=True)
 
-    def parse(self, response: FetchedResponse) -> None:
+    def parse(self, response: Response, **_: Any) -> None:
+        assert isinstance(response, FetchedResponse)
         self.dispatcher.on_reply(response.meta["job"], response.reply)
 
     def failed(self, failure: Failure) -> None:

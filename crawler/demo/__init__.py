@@ -1,0 +1,1 @@
+"""A small made-up web on loopback, for trying Topichound with no network."""
