@@ -9,7 +9,7 @@ import numpy as np
 from extractor.features import Features
 from extractor.layout import Floats, Indices, Layout, Mask
 from extractor.lexicon import bits
-from extractor.model import choose, shipped_network
+from extractor.model import choose, shipped_model
 from extractor.parts import Block, BlockKind
 from extractor.walk import BLOCK_TAGS, CODES, FIRST_TAG
 
@@ -64,7 +64,7 @@ class Content:
     def _chances(self) -> Floats:
         layout = self.layout
         if 0 < len(layout) <= MOST_MODELLED_BLOCKS:
-            return shipped_network().chances(self.features.matrix())
+            return shipped_model().chances(self.features)
         return np.where(self.features.block_bits & _SITE_FRAME, 0.1, 0.9).astype(np.float32)
 
     def paragraphs(self, blocks: Indices) -> list[str]:

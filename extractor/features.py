@@ -1,126 +1,114 @@
 """What the model sees of each block: its own text and markup, and sums over the ranges of blocks around it.
 
-Nothing here depends on the words of a language, so a model trained on one serves the others.
+Next to nothing here depends on the words of a language, so a model trained on one serves the others.
 """
-
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from extractor import walk
-from extractor.layout import Floats, Indices, Layout, squeeze
+from extractor.layout import Floats, Indices, Layout, Mask, squeeze
 from extractor.lexicon import bits, meanings
 from extractor.walk import MARK
 
 # Ranges of neighbours: the block itself, the one before and after, a few before and after, all before and after.
-_FROM = np.array([0, -1, 1, -4, 1, -(10**9), 1])
-_TO = np.array([1, 0, 2, 0, 5, 0, 10**9])
-# Containers: the nearest three, and the nearest that hold these shares of the page's text.
-_SHARES = np.array([[0.04], [0.15], [0.45]], np.float32)
-_NEIGHBOURS, _CONTAINERS = len(_FROM), 3 + len(_SHARES)
+_NEIGHBOURS = np.array([[0, -1, 1, -4, 1, -(10**9), 1], [1, 0, 2, 0, 5, 0, 10**9]])[:, :, None]
+_CONTAINERS = 4
+_SHORT = 60
 _GROUPS = 1021
 _HEADINGS, _H1 = bits("h1 h2 h3"), bits("h1")
-# 0xEF starts the full-width punctuation of Chinese.
-_PUNCTUATION, _DIGITS = b".!?,;\xef", b"0123456789"
-_COUNTED = bytes(1 if byte in _PUNCTUATION else 2 if byte in _DIGITS else 0 for byte in range(256))
-_UNCOUNTED = bytes(byte for byte in range(1, 256) if not _COUNTED[byte])
 _ENDS_SENTENCE = np.array([byte in b".!?" for byte in range(256)])
-_NOTICES = (b"\xc2\xa9", b"opyright")
+_NOTICES = ("©".encode(), b"opyright")
 _CHINESE_NOTICES = tuple(word.encode() for word in ("版权", "版權", "ICP", "免责", "责任编辑", "责编", "转载"))
 
 
-class Surroundings(NamedTuple):
-    """For each block, some ranges of blocks (neighbours and containers) and its group of look-alikes."""
-
-    lows: Indices
-    highs: Indices
-    groups: Indices
-
-    def log_sums(self, values: Floats) -> Floats:
-        """The logarithm of each column's sum over each range. Any ratio of sums is linear in these."""
-        count, width = values.shape
-        totals = np.zeros((count + 1, width), np.float32)
-        values.cumsum(axis=0, out=totals[1:])
-        sums = totals.take(self.highs, axis=0)
-        sums -= totals.take(self.lows, axis=0)
-        cells = (self.groups[:, None] * width + np.arange(width)).ravel()
-        sums[:, -1] = np.bincount(cells, values.ravel())[cells].reshape(count, width)
-        sums += 1
-        return np.log(sums, out=sums).reshape(count, -1)
-
-
 class Features:
-    """The model's inputs for one page."""
+    """The model's inputs for one page. A matrix has a row for each feature and a column for each block."""
 
     def __init__(self, layout: Layout, title: str) -> None:
         self.layout = layout
         self.own_bits = meanings(layout)
         self.block_bits: NDArray[np.uint64] = layout.inherited(self.own_bits)[layout.owners]
+        self._in_heading = (self.block_bits & _HEADINGS).astype(np.bool_)
         # Marks show where links and images were, so equal text is taken for a repeat only with equal markup.
-        bounds = zip((layout.offsets[layout.starts]).tolist(), layout.offsets[layout.ends].tolist(), strict=True)
-        self._texts = [layout.squeezed[start:end] for start, end in bounds]
+        squeezed, self._starts, self._ends = layout.squeezed, layout.offsets[layout.starts], layout.offsets[layout.ends]
+        self._texts = [squeezed[a:b] for a, b in zip(self._starts.tolist(), self._ends.tolist(), strict=True)]
+        self._link_shares = layout.linked_lengths / layout.lengths
+        self._containers = self._find_containers()
+        self.groups = self._find_groups()
         self.headline, self.headline_in_title = self._find_headline(title)
 
     def matrix(self) -> Floats:
-        """One row for each block, of which there must be one."""
-        layout, count, surroundings = self.layout, len(self.layout), self.surroundings()
-        lengths, linked = layout.lengths, layout.linked_lengths
+        """For the first round. The page must have a block."""
+        layout, count = self.layout, len(self.layout)
         position = np.arange(count)
         seen: dict[bytes, int] = {}
         first = np.fromiter(map(seen.setdefault, self._texts, range(count)), np.intp, count)
         repeats = np.bincount(first)[first]
-        punctuation, digits = self._punctuation_and_digits()
-        unlinked = lengths - linked
+        unlinked = layout.lengths - layout.linked_lengths
         quantities = [
             unlinked,
-            linked,
-            np.ones(count),
-            np.maximum(unlinked - 60, 0),
-            punctuation,
-            digits,
-            lengths * (repeats > 1),
-            self.block_bits & _HEADINGS > 0,
+            layout.linked_lengths,
+            np.ones(count, np.float32),
+            np.maximum(unlinked - _SHORT, 0),
+            layout.lengths * (repeats > 1),
+            self._in_heading,
         ]
         distance = position - self.headline
-        last_bytes = np.frombuffer(layout.squeezed, np.uint8)[layout.offsets[layout.ends] - 1]
+        cuts = layout.codes[layout.starts], layout.codes[layout.ends]
         own = [
             first < position,
-            np.log(repeats),
             distance == 0,
             distance < 0,
-            np.log1p(np.abs(distance)),
-            layout.codes[layout.starts] == walk.BREAK,
-            layout.codes[layout.ends] == walk.BREAK,
-            layout.per_block(layout.codes == walk.CONTROL) > 0,
-            layout.per_block(layout.codes == walk.IMAGE) > 0,
-            np.log1p(layout.per_block(layout.link_steps > 0)),
-            linked / lengths,
-            _ENDS_SENTENCE[last_bytes],
+            cuts[0] == walk.BREAK,
+            cuts[1] == walk.BREAK,
+            np.logical_or.reduceat(layout.codes == walk.CONTROL, layout.starts),
+            np.logical_or.reduceat(layout.codes == walk.IMAGE, layout.starts),
+            _ENDS_SENTENCE[np.frombuffer(layout.squeezed, np.uint8)[self._ends - 1]],
             self._notices(),
         ]
-        containers = slice(_NEIGHBOURS, _NEIGHBOURS + _CONTAINERS)
+        counts = [repeats, np.abs(distance), np.add.reduceat(layout.link_steps > 0, layout.starts, dtype=np.intp)]
+        lows, highs = self._containers
         parts = [
-            surroundings.log_sums(np.array(quantities, np.float32).T),
-            np.array(own, np.float32).T,
-            (surroundings.lows[:, containers] <= self.headline) & (self.headline < surroundings.highs[:, containers]),
-            np.unpackbits(self.block_bits.astype("<u8", copy=False).view(np.uint8)).reshape(count, 64),
+            _log_sums(quantities, np.concatenate([(position + _NEIGHBOURS).clip(0, count), self._containers], axis=1)),
+            np.log1p(np.array(counts, np.float32)),
+            self._link_shares[None],
+            np.array(own),
+            (lows <= self.headline) & (highs > self.headline),
+            np.unpackbits(self.block_bits.astype("<u8", copy=False).view(np.uint8)).reshape(count, 64).T,
         ]
-        return np.concatenate(parts, axis=1, dtype=np.float32)
+        return np.concatenate(parts, dtype=np.float32)
 
-    def surroundings(self) -> Surroundings:
-        layout, count = self.layout, len(self.layout)
-        # The last column is room for the group.
-        lows, highs = np.zeros((2, count, _NEIGHBOURS + _CONTAINERS + 1), np.intp)
-        position = np.arange(count)[:, None]
-        np.maximum(position + _FROM, 0, out=lows[:, :_NEIGHBOURS])
-        np.minimum(position + _TO, count, out=highs[:, :_NEIGHBOURS])
-        containers = self._containers()
-        lows[:, _NEIGHBOURS:-1] = layout.firsts[containers]
-        highs[:, _NEIGHBOURS:-1] = layout.lasts[containers]
-        return Surroundings(lows, highs, self.groups())
+    def second_matrix(self, scores: Floats, chances: Floats) -> Floats:
+        """For the second round: the first round's verdicts on each block's neighbours, siblings and look-alikes, and
+        how much that is not content lies between the block and the core, the container with the surest content."""
+        lengths, (lows, highs) = self.layout.lengths, self._containers[:, 0]
+        kept = chances * lengths
+        sure = kept * chances * chances
+        masses = np.bincount(lows, sure)
+        core = (masses[lows] * 1000 + sure).argmax()
+        start, end = lows[core], highs[core]
+        position = np.arange(len(lengths))
+        dropped = np.array([lengths - kept, 1 - chances]).cumsum(axis=1)
+        gaps = np.log1p(np.abs(dropped - dropped.take(position.clip(start, end - 1), axis=1)))
+        matrix = np.empty((15, len(lengths)), np.float32)
+        matrix[:3] = [[scores[core]], [np.log1p(masses[start])], [masses[start] / (masses.sum() + 1)]]
+        matrix[3:] = (
+            scores,
+            scores.take(position - 1, mode="clip"),
+            scores.take(position + 1, mode="clip"),
+            np.bincount(lows, kept)[lows] / np.bincount(lows, lengths)[lows],
+            np.bincount(self.groups, kept)[self.groups] / np.bincount(self.groups, lengths)[self.groups],
+            self.groups == self.groups[core],
+            position < start,
+            position >= end,
+            *gaps,
+            np.log(lengths),
+            self._link_shares,
+        )
+        return matrix
 
-    def groups(self) -> Indices:
+    def _find_groups(self) -> Indices:
         """A number for each block, shared by those that the same tags and meanings lead to."""
         layout = self.layout
         paths = (self.own_bits % np.uint64(1_000_003)).view(np.int64) + layout.tags**3
@@ -129,59 +117,51 @@ class Features:
             paths += paths[jump]
         return paths[layout.owners] % _GROUPS
 
-    def _containers(self) -> Indices:
-        layout, elements = self.layout, len(self.layout.opens)
-        sizes = np.zeros(len(layout) + 1, np.float32)
-        layout.lengths.cumsum(out=sizes[1:])
+    def _find_containers(self) -> Indices:
+        """The ranges of each block's nearest containers, not counting those that merely wrap one child."""
+        layout = self.layout
         blocks = layout.lasts - layout.firsts
-        # In each row, every element steps up until it reaches one that qualifies. In the first, that is one which
-        # is more than a wrapper of one child.
-        stops = np.empty((1 + len(_SHARES), elements), np.bool_)
-        stops[0] = blocks > 1
-        stops[0][layout.parents[blocks == blocks[layout.parents]]] = False
-        stops[1:] = sizes[layout.lasts] - sizes[layout.firsts] >= _SHARES * sizes[-1]
-        offsets = np.arange(0, stops.size, elements)[:, None]
-        steps = np.where(stops, np.arange(elements), layout.parents) + offsets
+        wraps = blocks <= 1
+        wraps[layout.parents[blocks == blocks[layout.parents]]] = True
+        steps = np.where(wraps, layout.parents, np.arange(len(blocks)))
         for _ in layout.jumps:
-            steps = steps.take(steps)
-        steps -= offsets
-        above = steps[0][layout.parents]
-        found = steps.take(layout.owners, axis=1)
-        second = above[found[0]]
-        return np.array([found[0], second, above[second], *found[1:]]).T
+            steps = steps[steps]
+        above = steps[layout.parents]
+        found = [steps[layout.owners]]
+        while len(found) < _CONTAINERS:
+            found.append(above[found[-1]])
+        return np.array([layout.firsts, layout.lasts]).take(np.array(found), axis=1)
 
-    def _punctuation_and_digits(self) -> tuple[Indices, Indices]:
-        kinds = np.frombuffer(self.layout.squeezed.translate(_COUNTED, _UNCOUNTED), np.uint8)
-        starts = (kinds == 0).nonzero()[0][self.layout.starts]
-        digits = np.add.reduceat(kinds >> 1, starts, dtype=np.intp)
-        return np.add.reduceat(kinds & 1, starts, dtype=np.intp), digits
-
-    def _notices(self) -> NDArray[np.bool_]:
+    def _notices(self) -> Mask:
         """Which blocks hold the sign of a copyright line or an editor's credit."""
-        layout, text = self.layout, self.layout.squeezed
-        places = []
+        text = self.layout.squeezed
+        found = np.zeros(len(self._starts), np.bool_)
         for sign in _NOTICES + _CHINESE_NOTICES if b"\xe7" in text else _NOTICES:
             place = text.find(sign)
             while place >= 0:
-                places.append(place)
-                place = text.find(sign, place + 1)
-        found = np.zeros(len(layout), np.bool_)
-        found[layout.offsets[layout.starts].searchsorted(places) - 1] = True
+                block = self._starts.searchsorted(place) - 1
+                found[block], place = True, text.find(sign, self._ends[block])
         return found
 
     def _find_headline(self, title: str) -> tuple[int, bool]:
         """The block that heads the content, and whether the page's title holds its text."""
-        layout = self.layout
+        lengths, texts = self.layout.lengths, self._texts
         wanted = squeeze(title[:500].encode()).lower()
-        in_h1 = self.block_bits & _H1 > 0
-        scores = in_h1 * (0.45 - 0.2 * layout.linked_lengths / layout.lengths)
-        fitting = ((layout.lengths <= len(wanted)) & (layout.lengths * 5 >= len(wanted))).nonzero()[0]
-        texts = self._texts
-        matches = [block for block in fitting.tolist() if texts[block].translate(None, MARK).lower() in wanted]
+        scores = (self.block_bits & _H1).astype(np.bool_) * (0.45 - 0.2 * self._link_shares)
+        fitting = ((lengths <= len(wanted)) & (lengths >= len(wanted) / 5)).nonzero()[0]
+        matches = [block for block in fitting.tolist() if texts[block].replace(MARK, b"").lower() in wanted]
         for block in matches:
-            weight = 0.5 if layout.linked_lengths[block] else 1
-            scores[block] += weight * layout.lengths[block] / len(wanted) + 0.2 * bool(
-                self.block_bits[block] & _HEADINGS
-            )
+            weight = 0.5 if self._link_shares.item(block) else 1
+            scores[block] += weight * lengths.item(block) / len(wanted) + 0.2 * self._in_heading.item(block)
         headline = int(scores.argmax()) if len(scores) else 0
         return headline, headline in matches
+
+
+def _log_sums(quantities: list[NDArray[np.generic]], ranges: Indices) -> Floats:
+    """The logarithm of each quantity's sum over each range of blocks. Any ratio of sums is linear in these."""
+    totals = np.zeros((len(quantities), ranges.shape[-1] + 1), np.float32)
+    np.array(quantities, np.float32).cumsum(axis=1, out=totals[:, 1:])
+    sums = totals.take(ranges[1], axis=1)
+    sums -= totals.take(ranges[0], axis=1)
+    sums += 1
+    return np.log(sums, out=sums).reshape(-1, ranges.shape[-1])

@@ -50,7 +50,7 @@ def _item_titles(content: Content) -> Indices:
     # A link within a sentence is no title.
     fitting &= (layout.lengths - layout.linked_lengths <= 40) | headed
     candidates = (fitting & ((meanings & _SITE_FRAME == 0) | content.main)).nonzero()[0]
-    groups = content.features.groups()[candidates]
+    groups = content.features.groups[candidates]
     weights = np.minimum(layout.lengths, 60) * (content.chances + 0.1) * (1 + 2 * headed)
     totals = np.bincount(groups, weights[candidates], minlength=1)
     totals[np.bincount(groups, minlength=1) < _FEWEST_ITEMS] = 0

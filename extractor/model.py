@@ -1,4 +1,4 @@
-"""The small network that tells main content from the rest, and the choice of blocks that follows from it."""
+"""The small networks that tell main content from the rest, and the choice of blocks that follows from them."""
 
 from functools import cache
 from pathlib import Path
@@ -6,14 +6,20 @@ from typing import NamedTuple
 
 import numpy as np
 
+from extractor.features import Features
 from extractor.layout import Floats, Mask
 
 MODEL_FILE = Path(__file__).with_name("main_content.npz")
 FORMAT_VERSION = 1
 
 
+def logistic(scores: Floats) -> Floats:
+    chances: Floats = 0.5 + 0.5 * np.tanh(0.5 * scores)  # a form that cannot overflow
+    return chances
+
+
 class Network(NamedTuple):
-    """One hidden layer."""
+    """One hidden layer. Its input has a row for each block."""
 
     hidden_weights: Floats
     hidden_biases: Floats
@@ -27,22 +33,33 @@ class Network(NamedTuple):
         return hidden
 
     def output(self, hidden: Floats) -> Floats:
-        # The logistic function, in a form that cannot overflow.
-        chances: Floats = 0.5 + 0.5 * np.tanh(0.5 * (hidden @ self.output_weights + self.output_bias))
-        return chances
+        return hidden @ self.output_weights + self.output_bias
 
-    def chances(self, rows: Floats) -> Floats:
-        """How likely each block is to be main content."""
+    def scores(self, rows: Floats) -> Floats:
+        """The log-odds that each block is main content."""
         return self.output(self.hidden(rows))
 
+
+class Model(NamedTuple):
+    """The first round judges each block in its surroundings. The second makes those verdicts agree."""
+
+    first: Network
+    second: Network
+
+    def chances(self, features: Features) -> Floats:
+        """How likely each block is to be main content."""
+        scores = self.first.scores(features.matrix().T)
+        return logistic(self.second.scores(features.second_matrix(scores, logistic(scores)).T))
+
     def save(self, path: Path) -> None:
-        np.savez_compressed(path, version=FORMAT_VERSION, **self._asdict())
+        arrays = {f"{name}_{n}": array for n, network in enumerate(self) for name, array in network._asdict().items()}
+        np.savez_compressed(path, version=FORMAT_VERSION, **arrays)
 
 
 @cache
-def shipped_network() -> Network:
+def shipped_model() -> Model:
     with np.load(MODEL_FILE) as arrays:
-        return Network(*(arrays[name] for name in Network._fields))
+        return Model(*(Network(*(arrays[f"{name}_{n}"] for name in Network._fields)) for n in range(2)))
 
 
 def choose(chances: Floats, lengths: Floats) -> Mask:

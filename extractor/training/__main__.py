@@ -32,24 +32,31 @@ def main() -> None:
 
     with lzma.open(arguments.corpus, "rt", encoding="utf-8") as lines:
         records = (record for record in map(json.loads, lines) if crc32(record["id"].encode()) % 5)
-        labelled = [(record, page) for record in records if (page := example(record.pop("html"), record["gold"]))]
-    made_up = (example(*page, _CONSTRUCTED_WEIGHT) for page in constructed_pages(_CONSTRUCTED_PAGES, seed=0))
-    constructed = list(filter(None, made_up))
+        labelled = [(record, page) for record in records if (page := _example(record))]
+    made_up = enumerate(constructed_pages(_CONSTRUCTED_PAGES, seed=0))
+    constructed = [page for n, pair in made_up if (page := example(n // 10, *pair, _CONSTRUCTED_WEIGHT))]
     if arguments.folds:
         _cross_validate(labelled, constructed, arguments.folds)
     else:
         fit([page for _, page in labelled] + constructed).save(arguments.output)
 
 
+def _example(record: dict[str, Any]) -> Example | None:
+    site = crc32((urlsplit(record["url"] or "").hostname or record["id"]).encode())
+    # The gold text of a long thread or manual page often covers only its start.
+    may_stop_early = record["label"] in ("forum", "documentation")
+    return example(site, record.pop("html"), record["gold"], may_stop_early=may_stop_early)
+
+
 def _cross_validate(labelled: list[tuple[dict[str, Any], Example]], constructed: list[Example], folds: int) -> None:
-    fold_of = [
-        crc32((urlsplit(record["url"] or "").hostname or record["id"]).encode()) % folds for record, _ in labelled
-    ]
     scores = defaultdict(list)
     for fold in range(folds):
-        network = fit([page for (_, page), own in zip(labelled, fold_of, strict=True) if own != fold] + constructed)
-        for record, page in compress(labelled, (own == fold for own in fold_of)):
-            text = "\n".join(compress(page.texts, choose(network.chances(page.rows), page.lengths)))
+        # The low bits of a site's number choose the folds within `fit`.
+        held_out = [(page.site >> 8) % folds == fold for _, page in labelled]
+        model = fit([page for (_, page), held in zip(labelled, held_out, strict=True) if not held] + constructed)
+        for record, page in compress(labelled, held_out):
+            layout = page.features.layout
+            text = "\n".join(layout.block_texts(choose(model.chances(page.features), layout.lengths).nonzero()[0]))
             for group in ("all", record["label"]):
                 scores[group].append(text_f1(text, record["gold"]))
     for group, values in sorted(scores.items()):

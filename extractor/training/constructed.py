@@ -73,13 +73,16 @@ class _Writer:
 
     def teasers(self) -> str:
         dated, summed_up = self.chance(0.4), self.chance(0.3)
+        form = self.random.choice(["{}", "{}", "<h3>{}</h3>", '<div class="item"><img><p class="title">{}</p></div>'])
 
         def item() -> str:
             summary = f"<p>{self.prose(2)}</p>" if summed_up else ""
-            return f"<li>{self.link(4, 12)} {self.date() if dated else ''}{summary}</li>"
+            return f"<li>{form.format(self.link(4, 14))} {self.date() if dated else ''}{summary}</li>"
 
         heading = self.box("title", self.words(2, 2)) if self.chance(0.5) else f"<h3>{self.words(2, 2)}</h3>"
-        return self.box("related hot list", f"{heading}<ul>{self.several(4, 15, item)}</ul>")
+        return self.box(
+            "related hot list", f"{heading}<ul>{self.several(4, self.random.choice([10, 15, 50]), item)}</ul>"
+        )
 
     def site_page(self, content: str) -> str:
         crumbs = self.box("crumb location", f"{self.words(0, 2)} {self.several(2, 4, self.link, ' &gt; ')}")
@@ -107,11 +110,14 @@ class _Writer:
 
         byline = self.box("info source", f"{self.date()} 10:30 {self.words(1, 3)} {self.maybe(0.5, self.link())}")
         credit, warning = ("责任编辑：", "免责声明：") if self.chinese else ("©", "Copyright")
-        comments = self.several(1, 8, lambda: self.box("item", f"<p>{self.link()} {self.date()}</p>{self.prose(2)}"))
+        comments = self.several(1, 40, lambda: self.box("item", f"<p>{self.link()} {self.date()}</p>{self.prose(2)}"))
         return self.site_page(
             self.headline()
             + byline
-            + self.box("content article text", form.format(self.main(self.prose())) + self.several(1, 40, paragraph))
+            + self.box(
+                "content article text",
+                form.format(self.main(self.prose())) + self.several(1, self.random.choice([4, 12, 40]), paragraph),
+            )
             + self.maybe(0.5, self.box("", credit + self.words(1, 2)))
             + self.maybe(0.3, self.box("", warning + self.prose(2)))
             + self.maybe(0.4, self.box("share", self.words(1, 2) + self.several(0, 5, self.link)))
@@ -169,6 +175,10 @@ class _Writer:
             rest = self.main(self.words(0, 8)) if self.chance(0.4) else ""
             return f'<li><a href="/">{text}</a> {rest}</li>'
 
+        def definition() -> str:
+            term = self.random.choice(["{}", '<a href="/">{}</a>']).format(self.main(self.words(1, 5)))
+            return f"<dt>{term}</dt><dd><p>{self.main(self.prose(2))}</p></dd>"
+
         def row() -> str:
             return f"<tr><td>{self.main(self.words(1, 2))}</td><td>{self.main(self.words(1, 9))}</td></tr>"
 
@@ -176,6 +186,8 @@ class _Writer:
             lambda: f"<p>{self.main(self.prose())}</p>",
             lambda: f"<p>{self.main(self.prose(2))}</p>",
             lambda: f"<ul>{self.several(2, 14, entry)}</ul>",
+            lambda: f"<ol>{self.several(2, 8, lambda: f'<li><p>{self.main(self.prose(2))}</p></li>')}</ol>",
+            lambda: f"<dl>{self.several(2, 12, definition)}</dl>",
             lambda: f"<pre>{self.main(self.words(3, 30))}</pre>",
             lambda: f"<table>{self.several(2, 12, row)}</table>",
             lambda: f"<p>{self.several(2, 6, lambda: self.main(self.words(1, 6)), '<br>')}</p>",

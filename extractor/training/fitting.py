@@ -1,4 +1,4 @@
-"""Labelled pages to a fitted network."""
+"""Labelled pages to a fitted model."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -7,62 +7,87 @@ import numpy as np
 
 from extractor.declarations import Declarations
 from extractor.features import Features
-from extractor.layout import Floats, Layout
+from extractor.layout import Floats, Layout, Mask
 from extractor.markup import parse
-from extractor.model import Network
+from extractor.model import Model, Network, logistic
 from extractor.training.labels import WORD, gold_shares
 from extractor.walk import walk
 
-# Chosen by cross-validation over sites. With a thousand pages, a wider or less restrained network learns their sites.
-_WIDTH, _STEPS, _BATCH = 32, 4000, 256
-_RATE, _DECAY, _DROPOUT = 4e-3, 0.5, 0.2
+_BATCH, _RATE, _DECAY = 256, 4e-3, 0.5
+_INNER_FOLDS = 4
 
 
 class Example(NamedTuple):
     """One page's blocks."""
 
+    site: int
+    features: Features
     rows: Floats
     targets: Floats
     weights: Floats
-    lengths: Floats
-    texts: list[str]
 
 
-def example(markup: str, gold: str, weight: float = 1) -> Example | None:
+def example(site: int, markup: str, gold: str, weight: float = 1, may_stop_early: bool = False) -> Example | None:
     """None for a page without text. A block weighs what it could change in its page's F1."""
     tree = parse(markup)
     layout = Layout(walk(tree))
     if not len(layout):
         return None
     texts = layout.block_texts(slice(None))
+    features, targets = Features(layout, Declarations(tree).title), gold_shares(texts, gold)
     words = np.array([len(WORD.findall(text)) + 1 for text in texts], np.float32)
-    weights = words / max(len(WORD.findall(gold)), 100, words.sum() / 4)
-    rows = Features(layout, Declarations(tree).title).matrix()
-    return Example(rows, gold_shares(texts, gold), weights * weight, layout.lengths, texts)
+    weights = weight * words / max(len(WORD.findall(gold)), 100, words.sum() / 4)
+    if may_stop_early:
+        weights[_continuation(features, targets)] *= 0.1
+    return Example(site, features, features.matrix().T, targets, weights)
 
 
-def fit(examples: Sequence[Example], seed: int = 0) -> Network:
+def _continuation(features: Features, targets: Floats) -> Mask:
+    """Blocks after the gold text that look like its own. Learning to drop them would cut long threads short."""
+    taken = ((targets > 0.5) & (features.layout.lengths > 60)).nonzero()[0]
+    alike = np.bincount(features.groups[taken], minlength=features.groups.max() + 1)[features.groups] >= 2
+    later: Mask = alike & (np.arange(len(targets)) > taken.max(initial=0))
+    return later
+
+
+def fit(examples: Sequence[Example]) -> Model:
+    """The second round learns from first-round verdicts on sites that the first round has not seen."""
+    pages, rows = [], []
+    for fold in range(_INNER_FOLDS):
+        network = _fit_first([page for page in examples if page.site % _INNER_FOLDS != fold])
+        for page in (page for page in examples if page.site % _INNER_FOLDS == fold):
+            scores = network.scores(page.rows)
+            pages.append(page)
+            rows.append(page.features.second_matrix(scores, logistic(scores)).T)
+    return Model(_fit_first(examples), _fit_network(rows, pages, width=16, steps=2500, dropout=0))
+
+
+def _fit_first(pages: Sequence[Example]) -> Network:
+    # With a thousand pages, a wider or less restrained network only learns their sites.
+    return _fit_network([page.rows for page in pages], pages, width=32, steps=3000, dropout=0.2)
+
+
+def _fit_network(matrices: list[Floats], pages: Sequence[Example], width: int, steps: int, dropout: float) -> Network:
     """Minimise cross-entropy with AdamW, dropping inputs at random so that no single cue is relied on."""
-    random = np.random.default_rng(seed)
-    rows = np.concatenate([page.rows for page in examples])
-    targets = np.concatenate([page.targets for page in examples])
-    weights = np.concatenate([page.weights for page in examples], dtype=np.float64)
-    batches = random.choice(len(rows), (_STEPS, _BATCH), p=weights / weights.sum())
+    random = np.random.default_rng(0)
+    rows = np.ascontiguousarray(np.concatenate(matrices))
+    targets = np.concatenate([page.targets for page in pages])
+    weights = np.concatenate([page.weights for page in pages], dtype=np.float64)
+    batches = random.choice(len(rows), (steps, _BATCH), p=weights / weights.sum())
     sample = rows[batches[:100].ravel()]
     means, spreads = sample.mean(axis=0), np.maximum(sample.std(axis=0), 0.5)
-    rows = (rows - means) / spreads
 
     inputs = rows.shape[1]
     network = Network(
-        random.standard_normal((inputs, _WIDTH), np.float32) * (0.5 / inputs**0.5),
-        np.zeros(_WIDTH, np.float32),
-        random.standard_normal(_WIDTH, np.float32) / _WIDTH**0.5,
+        random.standard_normal((inputs, width), np.float32) * (0.5 / inputs**0.5),
+        np.zeros(width, np.float32),
+        random.standard_normal(width, np.float32) / width**0.5,
         np.zeros(1, np.float32),
     )
     moments = [np.zeros((2, *array.shape), np.float32) for array in network]
     for step, batch in enumerate(batches, 1):
-        kept = rows[batch] * (random.random((_BATCH, inputs), np.float32) > _DROPOUT) / (1 - _DROPOUT)
-        rate = _RATE * min(step / 100, 1 - step / _STEPS)
+        kept = (rows[batch] - means) / (spreads * (1 - dropout)) * (random.random((_BATCH, inputs)) >= dropout)
+        rate = _RATE * min(step / 100, 1 - step / steps)
         gradients = _gradients(network, kept, targets[batch])
         for array, gradient, (mean, square) in zip(network, gradients, moments, strict=True):
             mean += 0.1 * (gradient - mean)
@@ -75,6 +100,6 @@ def fit(examples: Sequence[Example], seed: int = 0) -> Network:
 
 def _gradients(network: Network, rows: Floats, targets: Floats) -> Network:
     hidden = network.hidden(rows)
-    errors = (network.output(hidden) - targets) / len(rows)
+    errors = (logistic(network.output(hidden)) - targets) / len(rows)
     hidden_errors = np.outer(errors, network.output_weights) * (hidden > 0)
     return Network(rows.T @ hidden_errors, hidden_errors.sum(axis=0), hidden.T @ errors, errors.sum(keepdims=True))
