@@ -4,6 +4,9 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
+# Bytes. Aligning takes up to 200 times a text's size in memory, so only exact copies of longer ones are found.
+_LONGEST_COMPARED = 2_000_000
+
 Evidence = dict[str, str | int | float]
 
 
@@ -29,6 +32,10 @@ class Document(NamedTuple):
     text: str
     original: str | None = None
 
+    @property
+    def too_long_to_align(self) -> bool:
+        return 4 * len(self.text) > _LONGEST_COMPARED and len(encode(self.text)) > _LONGEST_COMPARED
+
 
 @dataclass(frozen=True)
 class Match:
@@ -41,3 +48,8 @@ class Match:
     def exact(self) -> bool:
         """Whether the page has the very same text as the member it was compared with."""
         return self.evidence.get("kind") == "exact"
+
+
+def encode(text: str) -> bytes:
+    """UTF-8 that a lone surrogate cannot fail."""
+    return text.encode(errors="replace")

@@ -13,6 +13,7 @@ from extractor import tokenize
 # A guess that a word is a name is wrong now and then, so this many plain rewordings excuse one.
 _REWORDINGS_PER_DOUBT = 8
 _FEW_REWORDINGS = 3
+_SERIES_SHARE = 0.7  # of the words of two titles
 _LONGEST_FIELD = 40  # words
 _LONGEST_CELL = 6
 
@@ -91,8 +92,9 @@ class Vocabulary:
 
     @cached_property
     def names(self) -> set[str]:
-        """Words that have a capital even in the middle of a sentence, and never lack it."""
-        return {word for word in _MID_SENTENCE.findall(self.text) if word.lower() not in self.written}
+        """Identifiers, and words that have a capital even in the middle of a sentence and never lack it."""
+        proper = {word for word in _MID_SENTENCE.findall(self.text) if word.lower() not in self.written}
+        return proper | {word for word in self.written if "_" in word}
 
 
 def facts_differ(overlap: Overlap, our_title: str, their_title: str) -> bool:
@@ -105,7 +107,7 @@ def facts_differ(overlap: Overlap, our_title: str, their_title: str) -> bool:
         change = _judge(our_wording, their_wording, ours, theirs)
         if change is Change.NUMBER:
             # Rows that all look alike can be paired wrongly. Then every number is still there, in its order.
-            numbers_kept = numbers_kept or _keeps_numbers(overlap)
+            numbers_kept = numbers_kept or _keeps_numbers(overlap.ours.folded, overlap.theirs.folded)
             change = Change.PROBABLE_FACT if numbers_kept else Change.FACT
         if change is Change.FACT:
             return True
@@ -155,8 +157,10 @@ def titles_differ(ours: str, theirs: str) -> bool:
     if ours == theirs:
         return False
     our_words, their_words = folded(words_of(ours)), folded(words_of(theirs))
-    if [word for word in our_words if not _is_number(word)] == [w for w in their_words if not _is_number(w)]:
-        return _numbers_differ(our_words, their_words)
+    our_plain, their_plain = ({word for word in words if not _is_number(word)} for words in (our_words, their_words))
+    in_one_series = len(our_plain & their_plain) >= _SERIES_SHARE * max(len(our_plain), len(their_plain))
+    if in_one_series and not _keeps_numbers(our_words, their_words):
+        return True
     our_part, their_part = map(words_of, headlines(ours, theirs) or ("", ""))
     our_rest, their_rest = _trimmed(our_part, their_part)
     changed = max(len(our_rest.words), len(their_rest.words))
@@ -273,14 +277,15 @@ def _numbers_differ(ours: list[str], theirs: list[str]) -> bool:
     return bool(our_numbers and their_numbers) and our_numbers != their_numbers
 
 
-def _keeps_numbers(overlap: Overlap) -> bool:
-    fewer, more = sorted((_numbers(overlap.ours.folded), _numbers(overlap.theirs.folded)), key=len)
+def _keeps_numbers(ours: list[str], theirs: list[str]) -> bool:
+    fewer, more = sorted((_numbers(ours), _numbers(theirs)), key=len)
     remaining = iter(more)
     return all(number in remaining for number in fewer)
 
 
 def _capitalised(words: list[str]) -> list[str]:
-    return [word for word in words if not word.islower() and word != word.lower() and word.lower() not in _OPENERS]
+    """Words written as names are: with a capital, or as an identifier."""
+    return [word for word in words if "_" in word or (word != word.lower() and word.lower() not in _OPENERS)]
 
 
 def _names_in(wording: Wording) -> list[str]:

@@ -10,7 +10,7 @@ from dedup.fingerprint import Fingerprint, containment
 from dedup.index import Candidate
 from dedup.verify import exact_evidence, verify
 
-_LEAST_CONTAINMENT = 0.4
+_LEAST_CONTAINMENT = 0.5
 _SAME_PART = 0.8
 
 

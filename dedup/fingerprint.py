@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from simhash import Simhash
 from xxhash import xxh3_64_digest
 
-from dedup.document import Analysed
+from dedup.document import Analysed, encode
 from extractor import tokenize
 
 VERSION = 1
@@ -30,7 +30,8 @@ _BAND_BITS = 21
 _PARAGRAPH_KEYS = 3
 _LEAST_PARAGRAPH = 60
 _SHINGLE_KEYS = 14
-_SKETCH_SIZE = 64
+_SKETCH_SIZE = 48
+_MOST_UNEQUAL = 16  # times as many shingles in one page as in the other
 _SHINGLE = np.dtype("V24")  # about four English words or five Chinese characters
 _MIXERS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0x165667B19E3779F9], dtype=np.uint64)
 
@@ -76,19 +77,14 @@ def fingerprint(name: str, page: Analysed) -> Fingerprint:
 
 
 def containment(sketch: bytes, other: bytes) -> float:
-    """Estimate the share of the shorter page's shingles that the longer one has too."""
+    """Estimate the share of the shorter page's shingles that the longer one has too. 0 if they are too unequal."""
     if not sketch or not other:
         return 0.0
     ours, theirs = (struct.unpack(f"<{len(packed) // 4}I", packed) for packed in (sketch, other))
     # Only up to this value do both sketches list every shingle of their page.
     horizon = min(ours[-1], theirs[-1])
-    comparable = min(bisect_right(ours, horizon), bisect_right(theirs, horizon))
-    return len(set(ours).intersection(theirs)) / max(1, comparable)
-
-
-def encode(text: str) -> bytes:
-    """UTF-8 that a lone surrogate cannot fail."""
-    return text.encode(errors="replace")
+    fewer, more = sorted((bisect_right(ours, horizon), bisect_right(theirs, horizon)))
+    return len(set(ours).intersection(theirs)) / fewer if fewer * _MOST_UNEQUAL >= more else 0.0
 
 
 def _key(content: bytes) -> bytes:

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
-from dedup.document import Analysed, Document, Match
+from dedup.document import Analysed, Document, Match, encode
 from dedup.finder import assign, shortlist
-from dedup.fingerprint import encode, fingerprint
+from dedup.fingerprint import fingerprint
 from dedup.index import MemoryIndex
 
 

@@ -8,12 +8,13 @@ from functools import lru_cache
 from itertools import accumulate, chain, pairwise
 from typing import NamedTuple
 
-from dedup.fingerprint import encode
+from dedup.document import encode
 from extractor import fold
 
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
+_LETTERS = rf"[^\W\d_{_UNSPACED}]+"
 # Unlike the terms of `tokenize`, these keep their case and stand one for one: names and numbers must be told.
-_WORD = re.compile(rf"\d+(?:[.,]\d+)*|[{_UNSPACED}]|[^\W\d_{_UNSPACED}]+")
+_WORD = re.compile(rf"\d+(?:[.,]\d+)*|[{_UNSPACED}]|{_LETTERS}(?:_{_LETTERS})*")
 _ANCHOR = 3  # words in a row that bring two texts back in step
 _REACH = 16  # words within which they are still taken to be in step
 _LEAST_MOVED = 20  # bytes in a row that show a passage has moved, and is not alike by chance

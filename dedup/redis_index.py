@@ -20,8 +20,8 @@ import msgspec
 from redis import Redis
 from xxhash import xxh3_128_digest
 
-from dedup.document import Document
-from dedup.fingerprint import KEY_BYTES, VERSION, Fingerprint, encode
+from dedup.document import Document, encode
+from dedup.fingerprint import KEY_BYTES, VERSION, Fingerprint
 from dedup.index import MOST_CANDIDATES, PAGES_PER_KEY, RARE_KEY_WEIGHT, Candidate, Lookup
 
 _WRITER_BYTES = 6
@@ -66,7 +66,11 @@ class RedisIndex:
 
     def announce(self, batch: Mapping[str, Document]) -> None:
         """Let other writers read a batch until it is stored. It replaces this writer's batch before it."""
-        packed = {name: (encode(document.title), encode(document.text)) for name, document in batch.items()}
+        packed = {
+            name: (encode(document.title), encode(document.text))
+            for name, document in batch.items()
+            if not document.too_long_to_align
+        }
         self._redis.set(self._batch_key(self._id), msgspec.msgpack.encode(packed), ex=_BATCH_SECONDS)
 
     def withdraw(self) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from typing import NamedTuple
 
 from dedup.document import Document, Evidence
 from dedup.facts import facts_differ, headlines, is_amended, title_parts, titles_differ
@@ -9,17 +10,28 @@ from dedup.fingerprint import LEAST_NEAR
 from dedup.overlap import Overlap, Side
 from extractor import tokenize
 
-_LEAST_COVERED = 0.75  # of the shorter text
-_LEAST_COVERED_RETITLED = 0.85
+
+class Bounds(NamedTuple):
+    """How much of the shorter text must be shared, and how many bytes of prose both may have besides."""
+
+    least_covered: float
+    most_own_prose: int
+
+
+_SAME_TITLE = Bounds(0.75, 2000)
+_RETITLED = Bounds(0.85, 500)
+_BRIEF_AND_RETITLED = Bounds(0.9, 0)
+_BRIEF = 800  # bytes shared
+_MOST_OWN_SHARE = 0.12  # of what is shared
 _LEAST_EXCERPT = 0.2  # of the longer text
 _WHOLE = 0.85  # of the longer text: less is an excerpt
 _LEAST_PROSE = 80  # bytes in a line
-_MOST_OWN_PROSE = 0.12  # of what is shared, when both texts have some
-_MOST_OWN_PROSE_RETITLED = 500  # bytes
 _LEAST_LEAD = 50  # bytes in a line
 _LONGEST_HEADLINE = 150  # characters
-_LONGEST_CREDIT = 160  # characters in a line
+_LONGEST_CREDIT = 160  # characters
 
+# The title of an entry in a reference work. Two such entries are about different things, however alike they read.
+_ENTRY_NAME = re.compile(r"[!-~]+")
 # Lines that a site adds to whatever it prints. Their names, dates and counts say nothing about the text.
 _CREDIT = re.compile(
     r"\W*(?:(?:(?:first|originally|last) )?(?:published|posted|updated|modified|reprinted|generated)\b"
@@ -37,24 +49,27 @@ def verify(ours: Document, theirs: Document) -> Evidence | None:
     if ours.text == theirs.text:
         return exact_evidence()
     shorter, longer = sorted((ours, theirs), key=lambda document: (len(document.text), document.text))
+    retitled = headlines(shorter.title, longer.title)
+    if len(shorter.text) < _LEAST_EXCERPT * len(longer.text) or longer.too_long_to_align:
+        return None
+    if retitled and all(map(_ENTRY_NAME.fullmatch, retitled)):
+        return None
     overlap = Overlap(*_bodies(shorter, longer))
     shared = overlap.ours.shared_size()
     covered, share = shared / overlap.ours.size, overlap.theirs.shared_size() / overlap.theirs.size
-    if shared < LEAST_NEAR or covered < _LEAST_COVERED or share < _LEAST_EXCERPT:
-        return None
-    if min(_own_prose(overlap.ours), _own_prose(overlap.theirs)) > _MOST_OWN_PROSE * shared:
-        return None
-    if (retitled := headlines(shorter.title, longer.title)) and (
-        covered < _LEAST_COVERED_RETITLED
-        or _both_say_more(overlap)
-        or _has_own_subject(overlap, retitled[0], longer.title)
-    ):
-        return None
-    if share >= _WHOLE and is_amended(overlap):
-        return None
-    if share < _WHOLE and _collects(longer, shorter):
-        return None
-    if facts_differ(overlap, shorter.title, longer.title):
+    bounds = _SAME_TITLE if not retitled else _RETITLED if shared >= _BRIEF else _BRIEF_AND_RETITLED
+    own_prose = min(_own_prose(overlap.ours), _own_prose(overlap.theirs))
+    different = (
+        shared < LEAST_NEAR
+        or covered < bounds.least_covered
+        or share < _LEAST_EXCERPT
+        or own_prose > min(bounds.most_own_prose, _MOST_OWN_SHARE * shared)
+        or _open_differently(overlap)
+        or (retitled and _has_own_subject(overlap, retitled[0], longer.title))
+        or (is_amended(overlap) if share >= _WHOLE else _collects(longer, shorter))
+        or facts_differ(overlap, shorter.title, longer.title)
+    )
+    if different:
         return None
     kind = "near" if share >= _WHOLE else "excerpt"
     return {"kind": kind, "of_shorter": round(covered, 3), "of_longer": round(share, 3)}
@@ -86,15 +101,9 @@ def _own_prose(side: Side) -> int:
     return sum(line.size for line in side.own_lines() if line.size >= _LEAST_PROSE)
 
 
-def _both_say_more(overlap: Overlap) -> bool:
-    """Whether what two pages share is more likely their site's standing text than their matter.
-
-    What a site adds to a reprint is short, and mostly comes last.
-    """
-    sides = overlap.ours, overlap.theirs
-    return min(map(_own_prose, sides)) > _MOST_OWN_PROSE_RETITLED or all(
-        any(line.size >= _LEAST_LEAD for line in side.own_lead()) for side in sides
-    )
+def _open_differently(overlap: Overlap) -> bool:
+    """Whether each page leads with something of its own. What they share is then their site's standing text."""
+    return all(any(line.size >= _LEAST_LEAD for line in side.own_lead()) for side in (overlap.ours, overlap.theirs))
 
 
 def _has_own_subject(overlap: Overlap, headline: str, other_title: str) -> bool:

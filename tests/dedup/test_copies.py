@@ -106,9 +106,14 @@ def test_titles_of_one_series_tell_equal_texts_apart(one, other, expected):
 
 def test_reference_pages_that_share_their_options_are_different():
     pages = [
-        text([f"{name} {story(name, paragraphs=1)[0]}", *story(1, paragraphs=30)], name) for name in ("log", "show")
+        text([f"{name} {story(name, paragraphs=1)[0]}", *story(1, paragraphs=30)], f"The {name} command")
+        for name in ("log", "show")
     ]
     assert kind(*pages) is None
+
+
+def test_entries_named_after_different_things_are_different():
+    assert kind(*(text([name, *story(1)], name) for name in ("join-operator", "join-constraint"))) is None
 
 
 def test_a_front_page_does_not_swallow_the_posts_it_prints():
