@@ -6,7 +6,7 @@ host than the pattern's. So a pattern outlives a change of scheme or port.
 
 import re
 from collections.abc import Collection
-from os.path import commonprefix
+from itertools import takewhile
 from urllib.parse import unquote, urlsplit
 
 _NUMBER = re.compile(r"(?<![0-9A-Za-z])(?=[a-f-]*\d)(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{8,})\b|\d+")
@@ -65,8 +65,8 @@ def generalise(addresses: Collection[str]) -> list[str]:
     expressions = []
     if len(shapes) > 1:
         tokens = [_TOKEN.findall(shape) for shape in shapes]
-        start = list(commonprefix(tokens))
-        end = list(commonprefix([each[len(start) :][::-1] for each in tokens]))[::-1]
+        start = _common_start(tokens)
+        end = _common_start([each[len(start) :][::-1] for each in tokens])[::-1]
         middles = ["".join(each[len(start) : len(each) - len(end)]) for each in tokens]
         depths = {middle.count("/") for middle in middles}
         gaps = ["/".join(["[^/]*"] * (min(depths) + 1))] if len(depths) == 1 else [".*"]
@@ -86,6 +86,10 @@ def one_of(expressions: list[str]) -> str:
 def escape(text: str) -> str:
     """Like `re.escape`, but leaves alone what needs no escaping, so that people can read the result."""
     return _SPECIAL.sub(r"\\\g<0>", text)
+
+
+def _common_start(sequences: list[list[str]]) -> list[str]:
+    return [tokens[0] for tokens in takewhile(lambda tokens: len(set(tokens)) == 1, zip(*sequences, strict=False))]
 
 
 def _expression(shape: str) -> str:

@@ -91,7 +91,7 @@ def is_in_place(place: str, ending: str) -> bool:
 
 def search(expression: str, text: str) -> bool:
     try:
-        return _compile(expression).search(text, timeout=_SECONDS_PER_MATCH) is not None
+        return _compile(expression).search(text, concurrent=False, timeout=_SECONDS_PER_MATCH) is not None
     except TimeoutError:
         raise BadPattern(f"the expression {expression[:200]!r} is too slow: simplify its nested repeats") from None
 

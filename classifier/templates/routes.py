@@ -1,7 +1,7 @@
 """Generalise a target pages map into the steps of a navigation pattern."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Set
+from collections.abc import Iterable, Set
 from dataclasses import dataclass, field
 from itertools import product
 
@@ -9,7 +9,7 @@ from classifier.templates.addresses import generalise
 from classifier.templates.layout import Link
 from classifier.templates.likeness import Likeness
 from classifier.templates.pattern import ENTRY, LISTED, TARGET, Pattern, Rule, Step, is_in_place, search, steps_taken
-from classifier.templates.site_map import SiteMap
+from classifier.templates.site_map import LinkList, SiteMap
 from classifier.templates.target_map import TargetMap
 
 _TRUSTED_PURITY = 0.9
@@ -20,9 +20,9 @@ _EXAMPLES = 3
 class Walk:
     """What a crawl by a pattern would do, as far as the map can tell."""
 
-    requested: set[str] = field(default_factory=set)
+    requested: dict[str, str] = field(default_factory=dict)
+    """Each URL, with the page on which it was first found."""
     kept: set[str] = field(default_factory=set)
-    listed: set[str] = field(default_factory=set)
 
 
 def learn_pattern(site: SiteMap, likeness: Likeness) -> tuple[Pattern, Walk]:
@@ -51,15 +51,12 @@ def _learn(site: SiteMap, likeness: Likeness, slack: float) -> tuple[Pattern, Wa
 
 def _walk(site: SiteMap, pattern: Pattern, likeness: Likeness) -> Walk:
     """Follow the pattern over the map, and note in it how many pages each step and rule met."""
-    walk, done, read = Walk(), set(), set()
+    walk, done, read = Walk({url: url for url in site.entries}), set(), set[tuple[LinkList, str]]()
     found: dict[int, dict[str, None]] = defaultdict(dict)
     queue = [(url, ENTRY) for url in site.entries]
     for url, arrival in queue:
-        walk.requested.add(url)
         if url not in site.pages:
             continue
-        if arrival == LISTED:
-            walk.listed.add(url)
         if url in likeness.self_evident or (arrival == LISTED and url in likeness.plausible):
             walk.kept.add(url)
         for step in sorted(steps_taken([arrival], url in walk.kept)):
@@ -72,6 +69,7 @@ def _walk(site: SiteMap, pattern: Pattern, likeness: Likeness) -> Walk:
             for following, rule in pattern.follow(step, links, site.address):
                 if following not in found[id(rule)]:
                     found[id(rule)][following] = None
+                    walk.requested.setdefault(following, url)
                     queue.append((following, rule.arrival))
     for each in pattern.steps.values():
         for rule in each.rules:

@@ -58,6 +58,12 @@ class SiteMap:
             lists[-1].sources.append(url)
         self.pages[url] = MappedPage(traits, lists)
 
+    def add_alias(self, url: str, page: str) -> None:
+        """Let a URL that redirects stand for the page that it ends at."""
+        self.pages[url] = self.pages[page]
+        for each in self.pages[url].lists:
+            each.sources.append(url)
+
     def address(self, url: str) -> str:
         if url not in self._addresses:
             self._addresses[url] = address_of(url, self.host)

@@ -15,13 +15,15 @@ LONGEST_VALUE = 500
 _LONGEST_LABEL = 40
 _HIDDEN = frozenset({"head", "script", "style", "noscript", "template", "svg", "select", "nav", "pre"})
 _INLINE = frozenset(
-    "a abbr b bdi cite code data em font i img label mark q s samp small span strong sub sup time tt u var".split()
+    {"a", "abbr", "b", "bdi", "cite", "code", "data", "em", "font", "i", "img", "label", "mark", "q", "s", "samp"}
+    | {"small", "span", "strong", "sub", "sup", "time", "tt", "u", "var"}
 )
 _HEADERS = frozenset({"th", "dt"})
 # Labels end in a colon that is not part of a time or a URL. A second one on a line follows a clear gap.
 _LABEL = re.compile(
     r"(?:^\s*|(?<=[|｜·•;；\u3000\xa0])\s*|\s{2,}|\s(?=[\u4e00-\u9fff]{2,6}[:：]))[【\[]?"
-    r"([\u4e00-\u9fff](?:[\s\u3000\xa0]{1,4}[\u4e00-\u9fff]){1,3}|[^\W\d_](?:[\w.'’/()（）#&-]| (?! )){0,39}?)\s?[:：](?![/:])"
+    r"([\u4e00-\u9fff](?:[\s\u3000\xa0]{1,4}[\u4e00-\u9fff]){1,3}"  # Chinese labels are often spaced out
+    r"|[^\W\d_](?:[\w.'’/()（）#&-]| (?! )){0,39}?)\s?[:：](?![/:])"
 )
 _PADDING = re.compile(r"(?<=[\u4e00-\u9fff])\s+(?=[\u4e00-\u9fff])")
 

@@ -39,12 +39,6 @@ class Errand(NamedTuple):
     turns: int = 0
 
 
-def next_page(links: Iterable[Link], place: str, anchor: str) -> Link | None:
-    """The link that goes on where one in this place with this anchor text led."""
-    following = str(int(anchor) + 1) if anchor.isdecimal() else anchor
-    return next((link for link in links if link.place == place and link.anchor == following), None)
-
-
 def plan_errands(site: SiteMap, likeness: Likeness, samples: Collection[str], tried: Set[str]) -> list[Errand]:
     """The next round of requests, or none if the map is good enough. `tried` holds every URL asked for so far."""
     survey = _Survey(site, likeness, samples, tried)

@@ -21,7 +21,8 @@ def trait_table(site: SiteMap, traits: Sequence[str]) -> Flags:
     for row, page in zip(table, site.pages.values(), strict=True):
         at = np.searchsorted(hashes, page.traits) % len(hashes)
         row[order[at[hashes[at] == page.traits]]] = True
-    return table ^ np.array([trait.startswith(ABSENT) for trait in traits])
+    table ^= np.array([trait.startswith(ABSENT) for trait in traits])
+    return table
 
 
 def distinct(table: Flags) -> tuple[Flags, Numbers]:
