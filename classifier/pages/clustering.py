@@ -105,8 +105,8 @@ def _embed(vectors: Floats, similarity: Similarity) -> Floats:
     landmarks = _sample(vectors, _LANDMARKS)
     strengths, axes = np.linalg.eigh(similarities(landmarks, landmarks, similarity))
     strong = np.flatnonzero(strengths > 1e-6)[-4 * vectors.shape[1] :]
-    points: Floats = similarities(vectors, landmarks, similarity) @ (axes[:, strong] / np.sqrt(strengths[strong]))
-    points = normalize(points)
+    projection = axes[:, strong] / np.sqrt(strengths[strong])
+    points: Floats = normalize(similarities(vectors, landmarks, similarity) @ projection)
     return points
 
 

@@ -34,15 +34,18 @@ class PageLink(NamedTuple):
     anchor: str
 
 
-def relabel(probabilities: Floats, links: Iterable[PageLink]) -> Floats:
+class LinkGraph(NamedTuple):
+    children: csr_matrix  # pages x pages
+    anchors: csr_matrix  # pages x hashed words of the links that lead to them
+
+
+def relabel(probabilities: Floats, links: LinkGraph) -> Floats:
     """Revise probabilities (pages x labels) by anchor text and by parents, children, siblings and spouses."""
-    pages, labels = probabilities.shape
-    if pages < _FEWEST_PAGES:
-        return probabilities
-    graph, anchors = _read_links(links, pages)
+    graph, labels = links.children, probabilities.shape[1]
     linked = np.flatnonzero(graph.getnnz(axis=0) + graph.getnnz(axis=1))
     if len(linked) < _FEWEST_PAGES:
         return probabilities
+    anchors = TfidfTransformer(sublinear_tf=True).fit_transform(links.anchors)
     evidence = hstack([anchors * _ANCHOR_WEIGHT, _neighbourhoods(graph, probabilities)], format="csr")[linked]
     own = probabilities[linked]
     by_links = np.zeros_like(own)
@@ -59,8 +62,7 @@ def relabel(probabilities: Floats, links: Iterable[PageLink]) -> Floats:
     return revised
 
 
-def _read_links(links: Iterable[PageLink], pages: int) -> tuple[csr_matrix, csr_matrix]:
-    """Which page links to which, and the weighted words of the anchors that lead to each."""
+def read_links(links: Iterable[PageLink], pages: int) -> LinkGraph:
     children: list[list[int]] = [[] for _ in range(pages)]
     words: list[list[int]] = [[] for _ in range(pages)]
     for source, target, anchor in links:
@@ -68,8 +70,7 @@ def _read_links(links: Iterable[PageLink], pages: int) -> tuple[csr_matrix, csr_
             children[source].append(target)
             if len(words[target]) < _MOST_ANCHOR_WORDS:
                 words[target] += (hash_words(tokenize(anchor[:200])) % _ANCHOR_COLUMNS).tolist()
-    anchors = TfidfTransformer(sublinear_tf=True).fit_transform(_count(words, _ANCHOR_COLUMNS))
-    return _count(children, pages).sign(), anchors
+    return LinkGraph(_count(children, pages).sign(), _count(words, _ANCHOR_COLUMNS))
 
 
 def _count(rows: list[list[int]], width: int) -> csr_matrix:

@@ -9,6 +9,8 @@ from classifier.pages.model import SIGNATURE, PageModel
 from classifier.pages.page_type import page_type_model, page_types
 from extractor import analyse
 
+POSTING = '<script type="application/ld+json">{"@type":"DiscussionForumPosting"}</script>'
+
 
 def test_files_that_are_no_sound_model_are_refused_with_the_cause():
     model = page_type_model()
@@ -34,11 +36,11 @@ def test_no_pages_have_no_probabilities():
     ("kind", "path", "head", "text"),
     [
         ("article", "blog/2024/05/why-courts-are-slow", '<meta property="og:type" content="article">', "Why courts"),
-        ("forum", "forum/threads/slow-court.1234/", '<script type="application/ld+json">{"@type":"DiscussionForumPosting"}</script>', "Reply to thread"),
+        ("forum", "forum/threads/slow-court.1234/", POSTING, "Reply to thread"),
         ("product", "products/steel-kettle", '<meta property="og:type" content="product">', "Add to cart $20"),
         ("documentation", "docs/api/reference.html", "", "API documentation: function returns parameters"),
     ],
-)  # fmt: skip
+)
 def test_built_in_page_types(kind, path, head, text):
     markup = f"<html><head><title>{text}</title>{head}</head><body><p>{text} {prose('law', 1, 400)}</p></body></html>"
     assert page_types([analyse(markup.encode(), f"https://site.example/{path}")]) == [kind]

@@ -1,0 +1,54 @@
+"""Score the built-in page-type model on the held-out fifth of WCXB; with --train, rebuild it from the rest first."""
+
+import argparse
+import time
+from collections import Counter
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import numpy as np
+from corpora import read, split
+
+from classifier.pages import page_type
+from classifier.pages.estimators import PageClassifier
+from extractor import analyse
+
+
+def page_of(record):
+    return analyse(record["html"].encode(), record["url"], "text/html; charset=utf-8")
+
+
+def site_of(record):
+    return urlsplit(record["url"]).hostname
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", help="the folder that holds wcxb.jsonl.xz")
+    parser.add_argument("--train", action="store_true")
+    arguments = parser.parse_args()
+    train, test = split(read(arguments.data, "wcxb"))
+    if arguments.train:
+        classifier = PageClassifier(page_type.CHANNELS, max_features=8000)
+        classifier.fit(map(page_of, train), [record["label"] for record in train], list(map(site_of, train)))
+        Path(page_type.__file__).with_name(page_type.MODEL_FILE).write_bytes(classifier.model_.to_bytes())
+
+    page_type.page_type_model()
+    right, seconds = [], []
+    for record in test:
+        page = page_of(record)
+        _ = page.term_counts, page.hrefs  # a crawl has these already
+        started = time.process_time()
+        right.append(page_type.page_types([page]) == [record["label"]])
+        seconds.append(time.process_time() - started)
+    right, seconds = np.array(right), np.array(seconds)
+    new = ~np.isin(list(map(site_of, test)), list(map(site_of, train)))
+    small = np.array([len(record["html"]) < 60_000 for record in test])
+    commonest = Counter(record["label"] for record in test).most_common(1)[0][1] / len(test)
+    print(f"accuracy {right.mean():.3f} on {len(test)} pages (always the commonest type: {commonest:.3f})")
+    print(f"accuracy {right[new].mean():.3f} on the {new.sum()} pages of sites not trained on")
+    print(f"{seconds.mean() * 1e3:.2f} ms a page; {seconds[small].mean() * 1e3:.2f} ms for pages under 60 kB")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Operations that train, apply and judge page models, and that cluster pages."""
