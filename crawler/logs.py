@@ -1,10 +1,15 @@
 """Messages for standard error: one line each, with no password and no terminal control code."""
 
+import json
 import logging
+import os
 import re
 import warnings
+from datetime import UTC, datetime
 
 from crawler.errors import without_passwords
+
+FORMAT_VARIABLE = "TOPICHOUND_LOG_FORMAT"  # text or json; worker processes inherit it
 
 _CONTROL_CODES = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]+")
 
@@ -22,9 +27,28 @@ class _SafeFormatter(logging.Formatter):
         return without_passwords(super().format(record))
 
 
+class _JsonFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        line = {
+            "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
+            "level": record.levelname.lower(),
+            "logger": record.name,
+            "pid": record.process,
+            "message": without_passwords(record.getMessage()),
+        }
+        if record.exc_info:
+            line["exception"] = without_passwords(self.formatException(record.exc_info))
+        return json.dumps(line)
+
+
+def logs_are_json() -> bool:
+    return os.environ.get(FORMAT_VARIABLE, "").lower() == "json"
+
+
 def log_to_stderr() -> None:
     warnings.filterwarnings("ignore", module="pymongo.ocsp_support")  # about its own imports; no user can act on it
     handler = logging.StreamHandler()
-    handler.setFormatter(_SafeFormatter("%(message)s"))
+    handler.setFormatter(_JsonFormatter() if logs_are_json() else _SafeFormatter("%(message)s"))
+    logging.captureWarnings(True)
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     logging.getLogger("crawler").setLevel(logging.INFO)

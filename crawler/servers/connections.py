@@ -14,24 +14,42 @@ from pymongo.database import Database
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
-from crawler.errors import TopichoundError, UsageError, without_passwords
+from crawler.errors import TopichoundError, UsageError
+from crawler.servers.failures import describe, is_outage
 from crawler.servers.local import LocalServers
+from crawler.servers.redis_client import RedisClient
 
 logger = logging.getLogger(__name__)
+
+__all__ = [
+    "OUTAGES",
+    "REDIS_SETTINGS",
+    "SERVER_ERRORS",
+    "Document",
+    "Servers",
+    "connected",
+    "describe",
+    "outlasting",
+    "server_urls",
+]
 
 Document = dict[str, Any]
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
 
-OUTAGES = (
-    redis.ConnectionError,
-    redis.TimeoutError,
-    redis.ReadOnlyError,
-    pymongo.errors.ConnectionFailure,
-    pymongo.errors.WriteConcernError,
-)
+SERVER_ERRORS = (redis.RedisError, pymongo.errors.PyMongoError)
+OUTAGES = SERVER_ERRORS
+
 # No silent retries: a script whose reply was lost has still run.
-REDIS_SETTINGS: Document = {"socket_timeout": 30, "socket_connect_timeout": 5, "retry": Retry(NoBackoff(), 0)}
+REDIS_SETTINGS: Document = {
+    "redis_cls": RedisClient,
+    "socket_timeout": 10,
+    "socket_connect_timeout": 5,
+    "socket_keepalive": True,
+    "retry": Retry(NoBackoff(), 0),
+}
+
+_COMPLAIN_SECONDS = 60
 
 
 def server_urls() -> tuple[str, str]:
@@ -55,6 +73,8 @@ class Servers:
             self._mongo: pymongo.MongoClient[Document] = pymongo.MongoClient(
                 mongo_url, tz_aware=True, serverSelectionTimeoutMS=5000, connectTimeoutMS=5000
             )
+        except OSError as error:
+            raise UsageError(f"TOPICHOUND_MONGO_URL names a certificate file that cannot be used: {error}") from None
         except (ValueError, pymongo.errors.ConfigurationError):  # the message may quote the password
             raise UsageError(
                 "TOPICHOUND_MONGO_URL is not a usable mongodb:// URL; percent-encode its password"
@@ -64,11 +84,8 @@ class Servers:
     @classmethod
     def connect(cls) -> Self:
         redis_url, mongo_url = server_urls()
-        try:
-            redis_client = redis.Redis.from_url(redis_url, **REDIS_SETTINGS)
-        except ValueError:
-            raise UsageError("TOPICHOUND_REDIS_URL is not a usable redis:// URL; percent-encode its password") from None
-        return cls(redis_client, mongo_url)
+        settings = {name: value for name, value in REDIS_SETTINGS.items() if name != "redis_cls"}
+        return cls(RedisClient.from_url(redis_url, **settings), mongo_url)
 
     def wait_until_loaded(self) -> None:
         """Redis answers nothing while it reads its data after a restart."""
@@ -85,35 +102,33 @@ class Servers:
 
 
 @contextmanager
-def connected() -> Iterator[Servers]:
+def connected(*, must_answer: bool = True) -> Iterator[Servers]:
     """The servers for one job. If one cannot be reached, the job fails with a line that says so."""
     servers = Servers.connect()
     try:
-        servers.wait_until_loaded()
+        if must_answer:
+            servers.wait_until_loaded()
         yield servers
-    except (redis.RedisError, pymongo.errors.PyMongoError) as error:
+    except SERVER_ERRORS as error:
         raise TopichoundError(describe(error)) from None
     finally:
         servers.close()
 
 
-def describe(error: Exception) -> str:
-    server = "Redis" if isinstance(error, redis.RedisError) else "MongoDB"
-    detail = without_passwords(str(error)).partition(" (configured timeouts")[0].partition(", full error")[0][:300]
-    return f"cannot reach {server}: {detail}" if isinstance(error, OUTAGES) else f"{server} refused: {detail}"
-
-
 def outlasting(step: Callable[Parameters, Result], *args: Parameters.args, **kwargs: Parameters.kwargs) -> Result:
-    """Run an idempotent step, again and again for as long as a server is down."""
-    failures = 0
+    """Run an idempotent step, again and again for as long as a server is down or full."""
+    failures, next_complaint = 0, 0.0
     while True:
         try:
             result = step(*args, **kwargs)
-        except OUTAGES as error:
-            if not failures:
-                logger.warning("%s Waiting for it to come back.", describe(error).rstrip(".") + ".")
+        except SERVER_ERRORS as error:
+            if not is_outage(error):
+                raise
+            if time.monotonic() >= next_complaint:
+                logger.warning("%s. Waiting; nothing is lost.", describe(error).rstrip("."))
+                next_complaint = time.monotonic() + _COMPLAIN_SECONDS
             failures += 1
-            time.sleep(min(0.1 * failures, 2))
+            time.sleep(min(0.1 * failures, 1))
         else:
             if failures:
                 logger.info("The server is back.")
