@@ -11,6 +11,8 @@ from typing import Any, TypeVar
 from pymongo import UpdateMany, UpdateOne
 from pymongo.collection import Collection
 
+from crawler.store.changes import setting
+
 Record = dict[str, Any]
 Item = TypeVar("Item")
 
@@ -69,10 +71,10 @@ def _originals(pages: Collection[Record], urls: list[str]) -> list[str]:
     writes: list[UpdateOne | UpdateMany] = []
     for head in heads:
         if originals[head] != head:
-            writes.append(UpdateMany(members_of([head]), {"$set": {"duplicate_of": originals[head]}}))
+            writes.append(UpdateMany(members_of([head]), setting({"duplicate_of": originals[head]})))
     for original in set(originals.values()):
         if parents.get(original):  # two workers have joined the same two groups, each the other way round
-            writes.append(UpdateOne({"_id": original}, {"$set": {"duplicate_of": None, "duplicate_evidence": None}}))
+            writes.append(UpdateOne({"_id": original}, setting({"duplicate_of": None, "duplicate_evidence": None})))
     if writes:
         pages.bulk_write(writes)
         return _originals(pages, urls)
@@ -106,7 +108,7 @@ def _show_fullest(pages: Collection[Record], originals: list[str]) -> bool:
         best = max(members, key=_rank, default=None)
         for record in members:
             if bool(record.get("hidden")) == (record is best):
-                writes.append(UpdateOne({"_id": record["_id"]}, {"$set": {"hidden": record is not best}}))
+                writes.append(UpdateOne({"_id": record["_id"]}, setting({"hidden": record is not best})))
     if writes:
         pages.bulk_write(writes)
     return bool(writes)

@@ -7,6 +7,7 @@ from pymongo.collection import Collection
 from redis import Redis
 
 from crawler.duplicate_groups import IS_DUPLICATE, Record, index_groups, members_of, settle_groups, steps
+from crawler.store.changes import setting
 from dedup.document import Analysed, Document, Match
 from dedup.finder import Arrival, assign, shortlist
 from dedup.fingerprint import StoredText, fingerprint
@@ -43,14 +44,18 @@ class CrawlDuplicates:
             matches = self._find(pages)
         return [matches.get(url) for url, _ in batch]
 
-    def rebuild(self) -> None:
-        """Enter the stored pages in the index, originals first. Harmless to repeat, or to run in several workers."""
+    def rebuild(self, only: Mapping[str, object] | None = None) -> None:
+        """Enter the stored pages in the index, originals first. Harmless to repeat, or to run in several workers.
+
+        With the filter `only`, it just fills a gap, and an index that was incomplete stays so.
+        """
         index_groups(self._pages)
         for standing in ({"$not": IS_DUPLICATE}, IS_DUPLICATE):
-            records = self._pages.find({"duplicate_of": standing, "text": {"$gt": ""}}, _CONTENT)
-            for step in steps(records, _PAGES_PER_STEP):
+            wanted = {"$and": [{"duplicate_of": standing, "text": {"$gt": ""}}, only or {}]}
+            for step in steps(self._pages.find(wanted, _CONTENT), _PAGES_PER_STEP):
                 self._index.restore([(r["_id"], fingerprint(r["_id"], _stored_text(r))) for r in step])
-        self._index.mark_complete()
+        if only is None:
+            self._index.mark_complete()
 
     def close(self) -> None:
         """Free the last batch's texts in Redis once it is stored. They would expire within minutes."""
@@ -83,7 +88,7 @@ class CrawlDuplicates:
         matches = assign(arrivals, self._documents(candidates))
         writes: list[UpdateOne | UpdateMany] = []
         for url in matches.keys() - names:
-            writes.append(UpdateMany(members_of([url]), {"$set": {"duplicate_of": matches[url].original}}))
+            writes.append(UpdateMany(members_of([url]), setting({"duplicate_of": matches[url].original})))
             writes.append(_verdict_write(url, matches[url]))
         if writes:
             self._pages.bulk_write(writes)
@@ -124,10 +129,10 @@ class CrawlDuplicates:
         settle_groups(self._pages, verdicts)
 
     def _records(self, urls: Iterable[str]) -> dict[str, Record]:
+        """The stored pages among these. A URL whose fetch has failed so far has a record too, but no length."""
         wanted = list(urls)
-        return (
-            {record["_id"]: record for record in self._pages.find({"_id": {"$in": wanted}}, _CONTENT)} if wanted else {}
-        )
+        found = self._pages.find({"_id": {"$in": wanted}, "length": {"$exists": True}}, _CONTENT) if wanted else ()
+        return {record["_id"]: record for record in found}
 
     def _stored_documents(self, urls: Iterable[str]) -> dict[str, Document]:
         return {url: _document(record) for url, record in self._records(urls).items()}
@@ -154,4 +159,4 @@ def _has_changed(record: Record, page: Analysed, lookup: Lookup) -> bool:
 
 def _verdict_write(url: str, match: Match | None) -> UpdateOne:
     fields = {"duplicate_of": match and match.original, "duplicate_evidence": match and match.evidence}
-    return UpdateOne({"_id": url}, {"$set": fields})
+    return UpdateOne({"_id": url}, setting(fields))

@@ -1,7 +1,8 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from stories import LANGUAGES, edited, story, text
+from local_web import Reply
+from stories import LANGUAGES, edited, html, story, text
 
 from crawler.duplicates import CrawlDuplicates, settle_groups
 from dedup.local import find_duplicates
@@ -157,6 +158,19 @@ def test_a_lost_index_is_rebuilt_from_the_store(worker, redis_client, name):
     assert worker.visit(c=edited(LINES), b=LINES) == ["b", None]
 
 
+def test_a_gap_in_the_index_is_filled(worker, pages):
+    worker.visit(a=story(2))
+    pages.insert_one({"_id": "b", "title": "", "text": "\n".join(LINES), "length": 1, "late": True})
+    worker.duplicates.rebuild(only={"late": True})
+    assert worker.visit(c=LINES) == ["b"]
+
+
+def test_the_record_of_a_failed_fetch_is_no_verdict(worker, pages):
+    worker.visit(a=LINES)
+    pages.insert_one({"_id": "b", "status": "failed"})
+    assert worker.find(b=LINES) == worker.find(b=LINES) == ["a"]
+
+
 def test_groups_joined_both_ways_round_get_one_original(pages):
     pages.insert_many(
         {"_id": a, "duplicate_of": b, "hidden": True, "kept": True, "length": 5} for a, b in ("ab", "ba", "cb")
@@ -178,3 +192,24 @@ def test_racing_workers_find_the_groups_that_one_process_finds(redis_client, nam
     alone = find_duplicates((url, text(lines)) for url, lines in web.items())
     assert groups(originals(pages)) == groups({url: match.original for url, match in alone.items()})
     assert (len(groups(originals(pages))), len(shown(pages))) == (20, 40)
+
+
+def test_a_crawl_with_two_workers_finds_the_groups_that_dedup_finds(topichound, serve, name):
+    web = reprints(30)
+    routes = {f"/{url}": html(lines, "A story" if "edited" not in url else "Retold") for url, lines in web.items()}
+    slow = {path: Reply(markup, delay=0.1) for path, markup in routes.items()}  # long enough for both to join in
+    site = serve({"/": html(story("home"), "Home", routes), **slow})
+    topichound("crawl", name, "--seed", site.url, "--delay", 0, "--workers", 2)
+
+    def grouped(rows, key):
+        return groups({row[key]: row["duplicate_of"] for row in rows if row["duplicate_of"]})
+
+    stored = topichound.rows("query", name, "--duplicates", "--limit", 0)
+    site.routes.update(routes)
+    assert grouped(stored, "url") == grouped(topichound.rows("dedup", *(site.url + path for path in routes)), "source")
+    assert sorted(map(len, grouped(stored, "url"))) == [4] * 30
+    assert len(stored) == len(web) + 1
+    assert all(row["title"] and row["text"] for row in stored)
+    listed = [row["url"] for row in topichound.rows("query", name, "--limit", 0)]
+    assert len(listed) == 2 * 30 + 1
+    assert not [url for url in listed if "excerpt" in url]
