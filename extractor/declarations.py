@@ -18,12 +18,12 @@ class Declarations:
     """Read in one pass over the tree."""
 
     def __init__(self, tree: etree._Element) -> None:
-        self.title = self.base = self.canonical = ""
+        self.title = self.base = self.canonical = self.first_time = ""
         self.feeds: list[str] = []
         self.scripts: list[etree._Element] = []
         self._meta: dict[str, list[str]] = {}
         self._things: list[dict[str, Any]] = []
-        for element in tree.iter("meta", "link", "script", "title", "base"):
+        for element in tree.iter("meta", "link", "script", "title", "base", "time"):
             tag, get = element.tag, element.get
             if tag == "meta":
                 name = get("name") or get("property") or get("itemprop") or get("http-equiv")
@@ -40,6 +40,8 @@ class Declarations:
                     self.canonical = self.canonical or get("href", "")
                 elif "alternate" in relation and get("type", "").lower().startswith(_FEED_TYPES) and get("href"):
                     self.feeds.append(get("href", ""))
+            elif tag == "time":
+                self.first_time = self.first_time or get("datetime") or element.text or ""
             elif tag == "base":
                 self.base = self.base or get("href", "")
             elif not self.title and next(element.iterancestors("svg"), None) is None:

@@ -32,7 +32,7 @@ class Features:
         self._in_heading = (self.block_bits & _HEADINGS).astype(np.bool_)
         # Marks show where links and images were, so equal text is taken for a repeat only with equal markup.
         squeezed, self._starts, self._ends = layout.squeezed, layout.offsets[layout.starts], layout.offsets[layout.ends]
-        self._texts = [squeezed[a:b] for a, b in zip(self._starts.tolist(), self._ends.tolist(), strict=True)]
+        self.texts = [squeezed[a:b] for a, b in zip(self._starts.tolist(), self._ends.tolist(), strict=True)]
         self._link_shares = layout.linked_lengths / layout.lengths
         self._containers = self._find_containers()
         self.groups = self._find_groups()
@@ -43,7 +43,7 @@ class Features:
         layout, count = self.layout, len(self.layout)
         position = np.arange(count)
         seen: dict[bytes, int] = {}
-        first = np.fromiter(map(seen.setdefault, self._texts, range(count)), np.intp, count)
+        first = np.fromiter(map(seen.setdefault, self.texts, range(count)), np.intp, count)
         repeats = np.bincount(first)[first]
         unlinked = layout.lengths - layout.linked_lengths
         quantities = [
@@ -145,7 +145,7 @@ class Features:
 
     def _find_headline(self, title: str) -> tuple[int, bool]:
         """The block that heads the content, and whether the page's title holds its text."""
-        lengths, texts = self.layout.lengths, self._texts
+        lengths, texts = self.layout.lengths, self.texts
         wanted = squeeze(title[:500].encode()).lower()
         scores = (self.block_bits & _H1).astype(np.bool_) * (0.45 - 0.2 * self._link_shares)
         fitting = ((lengths <= len(wanted)) & (lengths >= len(wanted) / 5)).nonzero()[0]
@@ -161,7 +161,8 @@ def _log_sums(quantities: list[NDArray[np.generic]], ranges: Indices) -> Floats:
     """The logarithm of each quantity's sum over each range of blocks. Any ratio of sums is linear in these."""
     totals = np.zeros((len(quantities), ranges.shape[-1] + 1), np.float32)
     np.array(quantities, np.float32).cumsum(axis=1, out=totals[:, 1:])
-    sums = totals.take(ranges[1], axis=1)
+    sums: Floats = totals.take(ranges[1], axis=1)
     sums -= totals.take(ranges[0], axis=1)
     sums += 1
-    return np.log(sums, out=sums).reshape(-1, ranges.shape[-1])
+    np.log(sums, out=sums)
+    return sums.reshape(-1, ranges.shape[-1])

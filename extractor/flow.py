@@ -33,6 +33,9 @@ def find_flow(content: Content, subject: str) -> Flow | None:
     rest = main[: bounds[0]].sum() + main[bounds[-1] :].sum()
     if np.median(sizes) > longest or np.minimum(sizes, longest).sum() < max(rest, main.sum() / 2):
         return None
+    # Titles that the model drops, beside content that it keeps, are the teasers round a short article.
+    if content.main[titles].mean() < 0.3 and rest + np.maximum(sizes - longest, 0).sum() > _LONGEST_UNLINKED_ITEM:
+        return None
     link_events = (layout.link_steps > 0).nonzero()[0]
     spans = zip(titles[:_MOST_ITEMS].tolist(), pairwise(bounds.tolist()), strict=False)
     items = [_item(layout, link_events, title, first, last) for title, (first, last) in spans]
@@ -52,7 +55,10 @@ def _item_titles(content: Content) -> Indices:
     candidates = (fitting & ((meanings & _SITE_FRAME == 0) | content.main)).nonzero()[0]
     groups = content.features.groups[candidates]
     weights = np.minimum(layout.lengths, 60) * (content.chances + 0.1) * (1 + 2 * headed)
-    totals = np.bincount(groups, weights[candidates], minlength=1)
+    # Lines that differ only in their numbers, such as "12 comments", count once.
+    wordings = {content.features.texts[block].translate(None, b"0123456789,"): block for block in candidates.tolist()}
+    distinct = np.fromiter(wordings.values(), np.intp)
+    totals = np.bincount(content.features.groups[distinct], weights[distinct], minlength=groups.max(initial=0) + 1)
     totals[np.bincount(groups, minlength=1) < _FEWEST_ITEMS] = 0
     titles: Indices = candidates[groups == totals.argmax()]
     return titles

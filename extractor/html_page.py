@@ -7,14 +7,15 @@ import numpy as np
 from lxml import etree
 
 from extractor import scripting
+from extractor.byline import Byline
 from extractor.content import Content
 from extractor.declarations import Declarations
-from extractor.fields import Fields
 from extractor.flow import find_flow
 from extractor.layout import Layout
 from extractor.links import Links, find_attachments, resolve
 from extractor.page import Page, split_keywords
 from extractor.parts import Attachment, Block, Flow
+from extractor.title import SiteNames, find_title
 from extractor.walk import walk
 
 _MONTH_FIRST_LANGUAGE = re.compile(r"(?i)$|en$|en.us")
@@ -43,10 +44,11 @@ class HtmlPage(Page):
         self.refresh = declared.refresh()
         self.feeds = declared.feeds
 
-        fields = Fields(declared, content, url or self.canonical or "")
-        self.title = fields.title()
-        self.author = fields.author()
-        self.published = fields.published(day_first=not _MONTH_FIRST_LANGUAGE.match(self._declared_language))
+        address = url or self.canonical or ""
+        site, byline = SiteNames(declared, address), Byline(declared, content)
+        self.title = find_title(declared, content, site)
+        self.author = byline.author(site)
+        self.published = byline.published(address, not _MONTH_FIRST_LANGUAGE.match(self._declared_language))
         description = declared.meta("citation_abstract", "description", "og:description", "dc.description")
         self.description = description or next(iter(declared.linked_data("description")), None)
         keywords = declared.all_meta("citation_keywords", "keywords", "news_keywords", "dc.subject", "article:tag")

@@ -1,7 +1,6 @@
 """A page cut into blocks, as arrays. A block is a run of text between two block-level tags or line breaks."""
 
 import re
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -15,11 +14,14 @@ Mask = NDArray[np.bool_]
 Floats = NDArray[np.floating[Any]]
 
 _SPACES = bytes(range(1, 33))
-_WIDE_SPACE, _CHINESE_STOP = "\u3000".encode(), "。".encode()
-# By their first byte in UTF-8: no-break and typographic spaces, and the pilcrow that ends a heading in manuals.
-_OTHER_SPACES = [
-    (b"\xc2", re.compile(rb"\xc2[\x85\xa0\xb6]")),
-    (b"\xe2", re.compile(rb"\xe2(?:\x80[\x80-\x8d\xa8\xa9\xaf]|\x81\x9f)")),
+_TO_SPACE = bytes.maketrans(_SPACES, b" " * len(_SPACES))
+_CHINESE_STOP = "。".encode()
+# By their first byte in UTF-8: no-break, typographic and wide spaces, and the pilcrow that ends a heading in manuals.
+_ODD_SPACES = [
+    (b"\xc2", re.compile(rb"\xc2(?:[\x85\xa0]|\xb6(?=\0|$))")),
+    (b"\xe1", re.compile(rb"\xe1\x9a\x80")),
+    (b"\xe2", re.compile(rb"\xe2(?:\x80[\x80-\x8b\xa8\xa9\xaf]|\x81\x9f)")),
+    (b"\xe3", re.compile(rb"\xe3\x80\x80")),
 ]
 
 
@@ -34,11 +36,11 @@ _CUTS = _by_code({walk.FIRST_TAG: 1, walk.CLOSE: 1, walk.BREAK: 1}).astype(np.bo
 
 def squeeze(text: bytes) -> bytes:
     """Text without spaces. Its length in UTF-8 is fair to Chinese, where a character says what three letters do."""
-    for lead, spaces in _OTHER_SPACES:
+    for lead, spaces in _ODD_SPACES:
         if lead in text:
             text = spaces.sub(b"", text)
     if b"\xe3" in text:
-        text = text.replace(_WIDE_SPACE, b"").replace(_CHINESE_STOP, b".")
+        text = text.replace(_CHINESE_STOP, b".")
     return text.translate(None, _SPACES)
 
 
@@ -117,11 +119,14 @@ class Layout:
         return b"".join(self.texts[start:end]).decode(errors="replace")
 
     def block_texts(self, blocks: Indices | slice) -> list[str]:
-        return self.range_texts(zip(self.starts[blocks].tolist(), self.ends[blocks].tolist(), strict=True))
-
-    def range_texts(self, ranges: Iterable[tuple[int, int]]) -> list[str]:
-        """The text of ranges of events, with single spaces."""
-        texts = self.texts
-        return [
-            " ".join(b"".join(texts[start:end]).decode("utf-8", "replace").rstrip("¶").split()) for start, end in ranges
-        ]
+        """The text of some blocks, with single spaces."""
+        texts, ranges = self.texts, zip(self.starts[blocks].tolist(), self.ends[blocks].tolist(), strict=True)
+        joined = MARK.join([b"".join(texts[start:end]) for start, end in ranges]).translate(_TO_SPACE)
+        for lead, spaces in _ODD_SPACES:
+            if lead in joined:
+                joined = spaces.sub(b" ", joined)
+        # Dropping each space that follows another as an array costs a fraction of splitting into words.
+        array = np.frombuffer(b" " + joined, np.uint8)
+        is_text = array != 32
+        single = array[1:][is_text[1:] | is_text[:-1]].tobytes().decode(errors="replace")
+        return list(map(str.strip, single.split("\0"))) if joined else []
