@@ -21,6 +21,7 @@ _NEEDLESS_PARAMETER = re.compile(
 )
 _SESSION_IN_PATH = re.compile(r";jsessionid=[^/;]*", re.IGNORECASE)
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
+_STRAY_PERCENT = re.compile(r"%(?![0-9a-fA-F]{2})")
 _CREDENTIALS = re.compile(r"^(https?://)[^/]*@")
 _UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
 
@@ -45,14 +46,16 @@ def canonical_url(reference: str, base: str | None = None) -> str | None:
     url = absolute_url(reference, base)
     if url is None:
         return None
-    if "%" in url:
-        url = _ESCAPE.sub(_normal_escape, url)
     address, _, query = url.partition("?")
     if ";" in address:
         address = absolute_url(_SESSION_IN_PATH.sub("", address)) or address
     if query:
         query = "&".join(part for part in query.split("&") if part and not _NEEDLESS_PARAMETER.fullmatch(part))
-    return f"{address}?{query}" if query else address
+    url = f"{address}?{query}" if query else address
+    # After a stray percent sign, a decoded character could complete a new escape.
+    if "%" in url and not _STRAY_PERCENT.search(url) and (tidier := _ESCAPE.sub(_normal_escape, url)) != url:
+        return canonical_url(tidier)
+    return url
 
 
 def url_hash(url: str) -> int:
@@ -73,6 +76,4 @@ def host_of(url: str) -> str:
 
 def _normal_escape(escape: re.Match[str]) -> str:
     character = chr(int(escape[0][1:], 16))
-    # After a stray percent sign, a decoded character could complete a new escape.
-    follows_percent = "%" in escape.string[max(0, escape.start() - 2) : escape.start()]
-    return character if character in _UNRESERVED and not follows_percent else escape[0].upper()
+    return character if character in _UNRESERVED else escape[0].upper()

@@ -96,7 +96,8 @@ def _summarise(crawl: Crawl, seconds: float) -> None:
     for origin, reason in list(crawl.frontier.troubled_hosts().items())[:4]:
         logger.info("  %s does not answer: %s", origin, reason)
     for part, count in status.needing_javascript(crawl).items():
-        logger.info("  %d pages need JavaScript for their %s, and Topichound does not run it", count, part)
+        subject = "page needs" if count == 1 else "pages need"
+        logger.info("  %d %s JavaScript for the %s, and Topichound does not run it", count, subject, part)
     lower = "" if now.kept or not crawl.options.has_topic else " --min-score 0"
     logger.info("To see the pages: topichound query %s%s", name, lower)
     if next_step := _NEXT_STEPS.get(now.state.ending):

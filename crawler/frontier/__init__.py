@@ -15,7 +15,7 @@ Of one crawl, under `crawl:NAME:`
     held:WORKER     hash    that worker's leases
     sites           hash    each origin's site
     site-requests   hash    page requests per site
-    barren          hash    per origin, the pages in a row that brought no new content
+    barren          hash    per section of a site, how often in a row its barren pages led to more of the same
     private         set     origins found to be private addresses
     scope           list    the entry points' sites and the hosts that the operator named; `scope-set` has the same
     cookies         stream  cookies that sites have set, for the other workers

@@ -28,21 +28,23 @@ class Entry(NamedTuple):
     parent: int = 0  # hash of the URL that led here; 0 for an entry point
     note: bytes = b""  # the strategy's own
     barren: int = 0  # ancestors in a row that brought no new content
+    section: int = 0  # the part of the site that those ancestors are in
     hops: int = 0  # redirects, or sitemap indexes, on the way here
     exact_url: str = ""  # a redirect's own spelling of the URL, where the canonical one will not do
     crashes: int = 0
     attempts: int = 0
 
     def pack(self) -> bytes:
-        exact = self.exact_url.encode()
         counts = (self.crashes, self.attempts, min(self.barren, 255), self.hops, min(self.depth, 65535))
-        return _HEADER.pack(FORMAT, self.kind, *counts, self.parent, len(exact)) + exact + self.note
+        exact = self.exact_url.encode() + b" " if self.hops else b""
+        return _HEADER.pack(FORMAT, self.kind, *counts, self.parent, self.section) + exact + self.note
 
     @classmethod
     def unpack(cls, packed: bytes) -> Self:
-        _, kind, crashes, attempts, barren, hops, depth, parent, length = _HEADER.unpack_from(packed)
-        exact, note = packed[_HEADER.size : _HEADER.size + length], packed[_HEADER.size + length :]
-        return cls(Kind(kind), depth, parent, note, barren, hops, exact.decode(), crashes, attempts)
+        _, kind, crashes, attempts, barren, hops, depth, parent, section = _HEADER.unpack_from(packed)
+        rest = packed[_HEADER.size :]
+        exact, note = rest.split(b" ", 1) if hops else (b"", rest)
+        return cls(Kind(kind), depth, parent, note, barren, section, hops, exact.decode(), crashes, attempts)
 
 
 class Link(NamedTuple):

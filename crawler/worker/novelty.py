@@ -4,6 +4,8 @@ import calendar
 import re
 from collections.abc import Sequence
 
+from xxhash import xxh3_64_intdigest
+
 from extractor import Page
 
 _ENOUGH_LETTERS = 12
@@ -16,6 +18,14 @@ _DATE_WORDS = "|".join(
 _CHANGES_WITH_THE_DATE = re.compile(rf"\b(?:{_DATE_WORDS})\b|[\W\d〇零一二三四五六七八九十]+", re.IGNORECASE)
 _FIGURE = re.compile(r"(?<![\d:.-])(?:\d+[.,]\d+(?![.\d])|(?!(?:19|2\d)\d\d(?!\d))\d{3,})")  # no day, year or time
 _WORD = re.compile(r"[^\W_]+")
+_VARIES_IN_A_SECTION = re.compile(r"\d+|=[^&]*")
+
+
+def section_of(url: str) -> int:
+    """A 16-bit name for the part of a site that a URL is in: its top folder, or its script and parameter names."""
+    path = url.split("/", 3)[3]
+    shape = path if "?" in path else path[: path.find("/") + 1]
+    return xxh3_64_intdigest(_VARIES_IN_A_SECTION.sub("", shape).encode()) & 0xFFFF
 
 
 class Novelty:

@@ -7,13 +7,14 @@ from crawler.crawl import Crawl
 from crawler.frontier.links import Entry, Kind, Link
 from crawler.scope import site_of
 from crawler.strategies.base import Follow, Strategy, Verdict
+from crawler.worker.novelty import section_of
 from crawler.worker.reading import Reading
 from crawler.worker.targets import Targets
 from dedup.urls import canonical_url, origin_of
 
 _SITEMAP_PRIORITY = 0.45  # after the links that a page shows, unless those look poor
-_MIRROR_FACTOR = 0.5
-_BARREN_FACTOR = 0.7  # for each barren ancestor in a row after the first
+_STALE_FACTOR = 0.5  # for the links of a mirror, and of a run of barren pages
+_WANDERING = 5  # a longer run of barren pages counts as one section, wherever it goes
 _NOTABLE_RISE = 0.005
 _REMEMBERED = 100_000
 
@@ -25,6 +26,8 @@ class Onward:
         self._crawl, self._strategy, self._targets = crawl, strategy, targets
         self._offered: dict[str, tuple[float, int, int]] = {}
         self._requested = strategy.requested
+        # A sitemap puts every page at one depth and says nothing of the way to it.
+        self._looks_for_sitemaps = crawl.options.max_depth is None and not crawl.options.is_structural
 
     def links(self, readings: Sequence[Reading], verdicts: Sequence[Verdict]) -> list[Link]:
         self.note_requested(reading.visit.url for reading in readings)
@@ -52,15 +55,19 @@ class Onward:
     def _followed(self, reading: Reading, follows: Iterable[Follow]) -> Iterator[Link]:
         visit = reading.visit
         depth = visit.depth + 1
-        barren = reading.outcome.lease.entry.barren + 1 if reading.is_new is False else 0
-        factor = _BARREN_FACTOR ** max(barren - 1, 0) * (_MIRROR_FACTOR if reading.is_mirror else 1)
+        barren = section = 0
+        if reading.is_new is False:
+            entry = reading.outcome.lease.entry
+            barren = entry.barren + 1
+            section = entry.section if barren > _WANDERING else section_of(visit.url)
+        factor = _STALE_FACTOR if reading.is_mirror or barren > 1 else 1
         for url, priority, note in follows:
             if url in self._requested:
                 continue
             priority *= factor
             before = self._offered.get(url)
             if not before or priority > before[0] + _NOTABLE_RISE or depth < before[1] or barren < before[2]:
-                yield Link(url, priority, Entry(Kind.PAGE, depth, visit.key, note, barren))
+                yield Link(url, priority, Entry(Kind.PAGE, depth, visit.key, note, barren, section))
 
     def _redirects(self, readings: Sequence[Reading]) -> Iterator[Link]:
         """Each hop is a link of its own, so robots.txt, the delay and the address guard hold for it."""
@@ -85,8 +92,7 @@ class Onward:
         urls: list[str | None] = []
         if reading.listing and outcome.lease.entry.hops < limits.SITEMAP_NESTING:
             urls += reading.listing.sitemaps
-        # A sitemap puts every page at one depth, which would make --max-depth meaningless.
-        elif reading.is_entry_point and visit.page and outcome.rules and self._crawl.options.max_depth is None:
+        elif reading.is_entry_point and visit.page and outcome.rules and self._looks_for_sitemaps:
             urls += (canonical_url(named, visit.url) for named in [*outcome.rules.sitemaps, "/sitemap.xml"])
         hops = outcome.lease.entry.hops + 1 if reading.listing else 0
         for url in urls:

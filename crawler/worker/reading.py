@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from itertools import accumulate, takewhile
 
 from crawler import limits
+from crawler.fetch.addresses import PrivateAddressError
 from crawler.fetch.client import Reply
 from crawler.fetch.listings import Listing, read_listing
 from crawler.frontier.links import Kind
@@ -17,7 +18,7 @@ from crawler.strategies.base import Visit
 from crawler.worker.novelty import Novelty
 from crawler.worker.outcomes import Outcome
 from crawler.worker.targets import Targets
-from dedup.urls import absolute_url, canonical_url, origin_of
+from dedup.urls import absolute_url, canonical_url, host_of, origin_of
 from extractor import Page, Unreadable, analyse
 
 # Together these keep a document under MongoDB's 16 MB. The original is stored whole.
@@ -90,7 +91,8 @@ class Reader:
         if entry.hops >= limits.REDIRECTS:
             reading.mark("failed", f"more than {limits.REDIRECTS} redirects")
         elif self.targets.is_forbidden(target):
-            reading.mark("refused", "redirects to a private address; name it as an entry point or use --allow-private")
+            reading.mark("refused", f"redirects, and {PrivateAddressError(host_of(target))}")
+            reading.document["retry"] = True
         elif not reading.is_entry_point and entry.kind == Kind.PAGE and (objection := self._scope.objection(target)):
             reading.mark("redirected", f"not followed: {objection}")
         else:

@@ -6,11 +6,12 @@ for _ = 1, tonumber(count) do
   local link, refund, content = take(3)
   if unlease(worker, link, refund == '1') then
     local bucket, id = bucket_of(link)
+    local entry = call('HGET', CRAWL .. 'entries:' .. bucket, id)
     call('HDEL', CRAWL .. 'entries:' .. bucket, id)
-    if content == 'new' then
-      call('HDEL', CRAWL .. 'barren', (split(link)))
-    elseif content == 'barren' then
-      call('HINCRBY', CRAWL .. 'barren', split(link), 1)
+    if entry:byte(BARREN) > 0 and content == 'new' then
+      call('HDEL', CRAWL .. 'barren', section_of(split(link), entry))
+    elseif entry:byte(BARREN) > 0 and content == 'barren' then
+      call('HINCRBY', CRAWL .. 'barren', section_of(split(link), entry), 1)
     end
   end
 end

@@ -36,6 +36,9 @@ local function bucket_of(link)
   return string.format('%04x', bucket), string.format('%.0f', id)
 end
 
+-- Names the barren part of a site that a link came from.
+local function section_of(origin, entry) return origin .. ' ' .. struct.unpack('>I2', entry, 17) end
+
 local function score_of(priority)
   local rank = math.floor(math.min(math.max(tonumber(priority), 0), 1) * RANKS)
   return rank * AGES + AGES - 1 - call('HINCRBY', STATE, 'sequence', 1) % AGES

@@ -65,7 +65,8 @@ local function serve(origin, score)
     rank(origin)
   end
 
-  local is_trap = entry:byte(BARREN) >= TRAP_ANCESTORS and number(CRAWL .. 'barren', origin) >= TRAP_STREAK
+  local is_trap = entry:byte(BARREN) >= TRAP_ANCESTORS
+    and number(CRAWL .. 'barren', section_of(origin, entry)) >= TRAP_STREAK
   if is_trap or entry:byte(CRASHES) >= POISON_AFTER then
     pop()
     return grant(link, priority_of(score), entry, '', is_trap and 'trap' or 'poison')

@@ -17,11 +17,12 @@ local function offer()
       local score = old and call('ZSCORE', CRAWL .. 'queue:' .. origin, member)
       if score then
         local is_better = tonumber(priority) > priority_of(score) + 1 / RANKS
+        local better = is_better and entry or old
         local kind = string.char(math.min(old:byte(KIND), entry:byte(KIND)))
         local barren = string.char(math.min(old:byte(BARREN), entry:byte(BARREN)))
         local depth = math.min((struct.unpack('>I2', old, 7)), (struct.unpack('>I2', entry, 7)))
-        local merged = old:sub(1, 1) .. kind .. old:sub(3, 4) .. barren .. old:sub(6, 6) .. struct.pack('>I2', depth)
-          .. (is_better and entry or old):sub(9)
+        local merged = old:sub(1, 1) .. kind .. old:sub(3, 4) .. barren .. better:sub(6, 6) .. struct.pack('>I2', depth)
+          .. better:sub(9)
         if merged ~= old then call('HSET', entries, id, merged) end
         if is_better then changed[enqueue(link, priority)] = site end
       else
