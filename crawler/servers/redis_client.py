@@ -48,4 +48,5 @@ def _behind_sentinels(url: str, settings: dict[str, Any]) -> redis.Redis:
     }
     ports = [(address.hostname or "", address.port or _SENTINEL_PORT) for address in addresses]
     sentinels = Sentinel(ports, sentinel_kwargs=of_sentinels, **settings | given)
-    return sentinels.master_for(unquote(service))
+    primary: redis.Redis = sentinels.master_for(unquote(service))
+    return primary
