@@ -45,7 +45,6 @@ REDIS_SETTINGS: Document = {
     "redis_cls": RedisClient,
     "socket_timeout": 10,
     "socket_connect_timeout": 5,
-    "socket_keepalive": True,
     "retry": Retry(NoBackoff(), 0),
 }
 
