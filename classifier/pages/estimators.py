@@ -26,6 +26,7 @@ COMBINATIONS: tuple[Combination, ...] = get_args(Combination)
 Pages = Iterable[Page | Features]
 
 _FOLDS = 5
+_LEAST_LISTS = 1 / 3
 _MOST_WEIGHTS = 1_000_000  # of one channel, so that a model with many labels stays small
 
 
@@ -59,6 +60,10 @@ class PageVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         pages = self.describe(X)
         given, self.embedding_ = word_vectors(self.vectors, pages) if self.vectors else (NOTHING, None)
         counted = [number for number in channels_of(self.views) if number != WORD_VECTORS]
+        flow = channels_of(["flow"])
+        # Finding a page's flow is dear, and says little where few pages are lists.
+        if set(counted) > set(flow) and sum(page.has(flow[-1]) for page in pages) < _LEAST_LISTS * len(pages):
+            counted = [number for number in counted if number not in flow]
         self.vocabulary_ = Vocabulary.learn(pages, counted, self.weighting, self.max_features, given)
         return self
 

@@ -166,6 +166,9 @@ class Features:
     counts: NDArray[np.float32]
     words: Hashes  # the main text in order, to train word vectors on
 
+    def has(self, channel: int) -> bool:
+        return bool(np.any(self.keys >> HASH_BITS == channel))
+
 
 def channels_of(views: Iterable[str]) -> list[int]:
     """The numbers of the channels of these views. A channel's own name stands for that channel."""

@@ -14,6 +14,7 @@ from crawler.duplicate_groups import settle_groups
 from crawler.errors import UsageError
 from crawler.labelling.stored import stored_pages
 from crawler.servers.connections import Document
+from crawler.store.changes import setting
 from dedup.urls import canonical_url
 
 
@@ -50,7 +51,7 @@ def relabel_crawl(crawl: Crawl) -> list[dict[str, Any]]:
         if label != (was := stored[row].get("label")):
             changes.append({"url": urls[row], "label": label, "was": was, "confidence": round(confidence, 4)})
             fields |= _judgement(crawl, model.labels, revised[row])
-        writes.append(UpdateOne({"_id": urls[row]}, {"$set": fields}))
+        writes.append(UpdateOne({"_id": urls[row]}, setting(fields)))
     if writes:
         pages.bulk_write(writes, ordered=False)
         settle_groups(pages)

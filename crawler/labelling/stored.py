@@ -8,6 +8,7 @@ from crawler.crawl import Crawl
 from crawler.labelling.progress import with_progress
 from crawler.servers.connections import Document
 from crawler.sources import analysed
+from crawler.store.changes import setting
 from extractor import Page
 
 _BATCH = 100
@@ -31,4 +32,4 @@ def label_stored_pages(crawl: Crawl) -> None:
             ((label, confidence),) = crawl.model.predict([page])
             fields[url] = unlabelled | {"label": label, "confidence": confidence}
     if fields:
-        pages.bulk_write([UpdateOne({"_id": url}, {"$set": new}) for url, new in fields.items()], ordered=False)
+        pages.bulk_write([UpdateOne({"_id": url}, setting(new)) for url, new in fields.items()], ordered=False)
