@@ -45,6 +45,10 @@ def register(
             _check_labels(crawl)
             frontier.widen(named_hosts=map(host_of, fields.get("like", ())) if trusted else ())
             strategy_for(crawl).prepare(previous)
+            if previous and previous.model != options.model:
+                from crawler.labelling.stored import label_stored_pages
+
+                label_stored_pages(crawl)
         except BaseException:
             if previous is None:
                 store.delete()

@@ -6,6 +6,7 @@ from itertools import islice
 from crawler.crawl import Crawl
 from crawler.errors import TopichoundError
 from crawler.frontier.leases import LIFETIME_SECONDS
+from crawler.store.changes import setting
 
 
 def pause(crawl: Crawl) -> None:
@@ -28,7 +29,7 @@ def prune(crawl: Crawl) -> int:
     while urls := [page["_id"] for page in islice(found, 1000)]:
         # A running crawl may have judged some of them again meanwhile.
         count += pages.update_many(
-            {"_id": {"$in": urls}, **dropped}, {"$set": {"pruned": True, "text": ""}}
+            {"_id": {"$in": urls}, **dropped}, setting({"pruned": True, "text": ""})
         ).modified_count
         crawl.store.originals.delete(pages.distinct("_id", {"_id": {"$in": urls}, "pruned": True}))
     return count

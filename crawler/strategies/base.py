@@ -8,6 +8,7 @@ from crawler.crawl import Crawl
 from crawler.duplicate_groups import settle_groups
 from crawler.frontier.leases import NO_LIMIT
 from crawler.options import CrawlOptions
+from crawler.store.changes import setting
 
 if TYPE_CHECKING:
     from extractor import Page
@@ -68,7 +69,7 @@ class Strategy:
         """
         if previous and (previous.has_topic or previous.is_structural):
             judgement = {"score": 1.0, "kept": True, "topics": []}
-            self.crawl.store.pages.update_many({"status": "fetched"}, {"$set": judgement})
+            self.crawl.store.pages.update_many({"status": "fetched"}, setting(judgement))
             settle_groups(self.crawl.store.pages)
 
     def window(self) -> int:
