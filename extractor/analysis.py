@@ -13,6 +13,7 @@ from extractor.pdf import PdfPage
 MOST_BYTES = 50 * 1024 * 1024
 _SNIFFED = 1024
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+_FIRST_TAG = re.compile(r"\s*<(?:!--|\?xml|[a-zA-Z][\w-]*[\s>])")
 _KNOWN_TAG = re.compile(
     r"<(?:!doctype\s+html|html|head|body|title|meta|div|p|a|br|h[1-6]|table|script|frameset|span|font|ul|li|pre|img|b|i"
     r"|article|main|section|center)[\s/>]",
@@ -43,10 +44,12 @@ def analyse(body: bytes, url: str = "", content_type: str = "") -> Page:
     for signature, name in _BINARY_FORMATS.items():
         if body.startswith(signature):
             raise Unreadable(f"binary: {name}")
+    if body[-5:].lower() == b"<meta":  # w3lib 2.6 panics on a page that is cut off just here
+        body += b">"
     text = html_to_unicode(content_type, body, url=url or None)[1]
     if not text or text.isspace():
         raise Unreadable("empty")
-    is_html = media_type != "text/plain" and _KNOWN_TAG.search(text, 0, 64 * _SNIFFED)
+    is_html = media_type != "text/plain" and (_FIRST_TAG.match(text) or _KNOWN_TAG.search(text, 0, 64 * _SNIFFED))
     if not is_html and len(_CONTROL.findall(text, 0, _SNIFFED)) > min(len(text), _SNIFFED) / 50:
         raise Unreadable("binary: not HTML, PDF or text")
     if is_html or "html" in media_type:

@@ -56,9 +56,13 @@ class Content:
     def __init__(self, layout: Layout, title: str) -> None:
         self.layout = layout
         self.features = Features(layout, title)
-        self.chances = self._chances()
-        self.main: Mask = choose(self.chances, layout.lengths) if len(layout) else np.zeros(0, np.bool_)
         self._present = np.bitwise_or.reduce(self.features.block_bits)
+        self.chances = self._chances()
+        if self._present & _CELL:  # the cells of a row stand or fall together
+            rows = self._rows
+            shared = np.bincount(rows, self.chances * layout.lengths)[rows] / np.bincount(rows, layout.lengths)[rows]
+            self.chances = np.where(rows, shared, self.chances)
+        self.main: Mask = choose(self.chances, layout.lengths) if len(layout) else np.zeros(0, np.bool_)
         self._places = {0: Place().child(0, layout.heads[0], 1)}
 
     def _chances(self) -> Floats:

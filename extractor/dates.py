@@ -25,7 +25,7 @@ _ANY_YEAR = re.compile(r"19|20|２０|１９|年")
 _YEAR_FIRST = re.compile(rf"(?<!\d)({_YEAR}) ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d\d?)(?!\d(?!\d:))")
 _MONTH_FIRST = re.compile(rf"\b([A-Za-z]{{3,10}})\.? {_DAY},? ?({_YEAR})(?!\d(?!\d?:))")
 _DAY_FIRST = re.compile(rf"(?<!\d){_DAY}(?: of|\.)?[ -]([A-Za-z]{{3,10}})[.,]?[ -]({_YEAR})(?!\d(?!\d?:))")
-_YEAR_LAST = re.compile(rf"(?<![\d.])(\d\d?)([-/.])(\d\d?)\2({_YEAR})(?!\d)")
+_YEAR_LAST = re.compile(rf"(?<![\d.])(\d\d?)([-/.])(\d\d?)\2({_YEAR})(?!\.?\d)")
 _IN_WORDS = re.compile(
     r"([一二][九〇○零ＯO0][〇○零ＯO0一二三四五六七八九]{2})年([一二三四五六七八九十]{1,2})月([一二三四五六七八九十]{1,3})日"
 )

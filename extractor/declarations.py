@@ -11,6 +11,7 @@ from lxml import etree
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+xml")
 _REFRESH = re.compile(r"""\s*[\d.]*\s*[;, ]\s*(?:url\s*=\s*)?['"]?([^'"]+)""", re.IGNORECASE)
 _WORK = re.compile("Article|Posting|Report|Recipe|HowTo|Question|Review$|Thesis|Legislation")
+_ENTITY = re.compile(r"&#?\w{1,10};")
 _PAGE = re.compile("Page$")
 
 
@@ -69,6 +70,11 @@ class Declarations:
                 return names
         return []
 
+    def traits(self) -> list[str]:
+        values = [f"{name}={value}" for name in ("og:type", "generator") if (value := self.meta(name))]
+        types = [kind for thing in self._things for kind in _listed(thing.get("@type")) if isinstance(kind, str)]
+        return [*self._meta, *values, *map(clean, types)]
+
     def robots(self) -> set[str]:
         rules = " ".join(self._meta.get("robots", []) + self._meta.get("topichound", []))
         return set(re.split(r"[\s,;]+", re.sub(r":\s+", ":", rules.lower()))) if rules else set()
@@ -87,7 +93,8 @@ class Declarations:
 
 def clean(text: str) -> str:
     """One line of valid text. Templates often escape a value twice."""
-    return " ".join(unescape(text[:10_000]).encode(errors="ignore").decode().replace("\0", "").split())
+    text = _ENTITY.sub(lambda entity: unescape(entity[0]), text[:10_000])
+    return " ".join(text.encode(errors="ignore").decode().replace("\0", "").split())
 
 
 def _listed(value: object) -> list[Any]:

@@ -11,7 +11,7 @@ from extractor.lexicon import bits
 from extractor.links import anchor_at, href_at
 from extractor.parts import Flow, FlowItem
 
-_FEWEST_ITEMS, _MOST_ITEMS = 3, 1000
+_FEWEST_ITEMS, _MOST_ITEMS = 3, 200
 _SHORTEST_TITLE, _LONGEST_TITLE = 8, 300
 # In bytes. Longer runs of text under each title are the sections of an article.
 _LONGEST_LINKED_ITEM, _LONGEST_UNLINKED_ITEM = 900, 250
@@ -31,14 +31,12 @@ def find_flow(content: Content, subject: str) -> Flow | None:
     longest = _LONGEST_LINKED_ITEM if layout.linked_lengths[titles].any() else _LONGEST_UNLINKED_ITEM
     main = layout.lengths * content.main
     rest = main[: bounds[0]].sum() + main[bounds[-1] :].sum()
-    if np.median(sizes) > longest or np.minimum(sizes, longest).sum() < max(rest, main.sum() / 2):
+    if np.sort(sizes)[len(sizes) // 2] > longest or np.minimum(sizes, longest).sum() < max(rest, main.sum() / 2):
         return None
     # Titles that the model drops, beside content that it keeps, are the teasers round a short article.
     if content.main[titles].mean() < 0.3 and rest + np.maximum(sizes - longest, 0).sum() > _LONGEST_UNLINKED_ITEM:
         return None
-    link_events = (layout.link_steps > 0).nonzero()[0]
-    spans = zip(titles[:_MOST_ITEMS].tolist(), pairwise(bounds.tolist()), strict=False)
-    items = [_item(layout, link_events, title, first, last) for title, (first, last) in spans]
+    items = _items(layout, titles[:_MOST_ITEMS], bounds)
     above = np.arange(max(0, bounds[0] - 6), bounds[0])
     header = above[content.main[above] | (content.features.block_bits[above] & (_TITLES | bits("h1 .crumbs")) > 0)]
     return Flow(subject, " ".join(layout.block_texts(header))[: 2 * _LONGEST_TITLE], items)
@@ -75,16 +73,21 @@ def _item_bounds(layout: Layout, titles: Indices) -> Indices:
     return np.append(starts, layout.lasts[items[-1]] if single[items[-1]] else titles[-1] + 1)
 
 
-def _item(layout: Layout, link_events: Indices, title: int, first: int, last: int) -> FlowItem:
-    texts = layout.block_texts(slice(first, min(last, first + 12)))
-    text = layout.block_texts(slice(title, title + 1))[0]
-    low, high = link_events.searchsorted([layout.starts[title], layout.ends[title]])
-    href = None
-    if low < high:
-        anchors = [(anchor_at(layout, event)[0], event) for event in link_events[low:high].tolist()]
-        text, event = max(anchors, key=lambda anchor: len(anchor[0]))
-        href = href_at(layout, event)
-    elif layout.linked_lengths[title]:  # a link round the whole item
-        href = href_at(layout, link_events[low - 1])
-    dates = (find_date(line.replace(text, "")) for line in sorted(texts, key=len))
-    return FlowItem(text, href, next(filter(None, dates), None) or find_date(text[-12:]))
+def _items(layout: Layout, titles: Indices, bounds: Indices) -> list[FlowItem]:
+    first = bounds.item(0)
+    texts = layout.block_texts(slice(first, bounds[len(titles)]))
+    links = (layout.link_steps > 0).nonzero()[0]
+    lows, highs = links.searchsorted([layout.starts[titles], layout.ends[titles]]).tolist()
+    items = []
+    for title, low, high, span in zip(titles.tolist(), lows, highs, pairwise((bounds - first).tolist()), strict=False):
+        text, href = texts[title - first], None
+        if low < high:
+            anchors = [(anchor_at(layout, event)[0], event) for event in links[low:high].tolist()]
+            text, event = max(anchors, key=lambda anchor: len(anchor[0]))
+            href = href_at(layout, event)
+        elif layout.linked_lengths[title]:  # a link round the whole item
+            href = href_at(layout, links[low - 1])
+        lines = sorted(texts[span[0] : span[1]][:12], key=len)
+        date = next(filter(None, (find_date(line.replace(text, "")[:200]) for line in lines)), None)
+        items.append(FlowItem(text, href, date or find_date(text[-12:])))
+    return items

@@ -75,6 +75,11 @@ class HtmlPage(Page):
         return Links(self._content)
 
     @cached_property
+    def declared(self) -> list[str]:
+        body = self.tree.find("body")
+        return self._declared.traits() + ([] if body is None else body.get("class", "")[:1000].split())
+
+    @cached_property
     def link_share(self) -> float:
         layout = self._content.layout
         return float(layout.linked_lengths.sum() / max(1, layout.lengths.sum()))

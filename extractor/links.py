@@ -125,6 +125,6 @@ def find_attachments(layout: Layout, base: str) -> list[Attachment]:
     for event, extension in sorted(extensions.items()):
         url = resolve(base, href_at(layout, event).partition("#")[0] or "about:")
         if url and url not in found:
-            title = anchor_at(layout, event)[0] or unquote(url.rpartition("/")[2])
+            title = anchor_at(layout, event)[0] or unquote(url.partition("?")[0].rpartition("/")[2])
             found[url] = Attachment(url, title, _DOCUMENT_TYPES.get(extension[:3].lower().decode(), "word"))
     return list(found.values())

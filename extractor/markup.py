@@ -6,7 +6,7 @@ from lxml import etree
 
 from extractor.errors import Unreadable
 
-MOST_TAGS = 1_000_000
+MOST_TAGS = 500_000
 # Browsers ignore these end tags. libxml2 closes every open element at them, and may drop what follows.
 _EARLY_END = re.compile(rb"</(?:[bB][oO][dD][yY]|[hH][tT][mM][lL])\s*>")
 _TAG = re.compile(rb"</?([a-zA-Z][^\s<>/]*+)[^<>]*+>")

@@ -93,6 +93,12 @@ class Page:
         return []
 
     @cached_property
+    def declared(self) -> list[str]:
+        """Traits of the markup: the names of its meta tags, `og:type=...`, `generator=...`, its JSON-LD types and the
+        classes of its body. Saved models depend on how these are spelled."""
+        return []
+
+    @cached_property
     def link_share(self) -> float:
         """The share of the visible text that is inside links."""
         return 0.0

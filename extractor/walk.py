@@ -50,8 +50,9 @@ def _stylesheet() -> etree.XSLT:
     image = _event(IMAGE, '<value-of select="@alt"/>')
     templates = {tag: _event(code, attributes) + inside + _event(CLOSE) for tag, code in CODES.items()} | {
         "@*|title|script|style|template|noframes|noembed|datalist|annotation|rt|rp": "",
+        "text|desc|defs|metadata": "",  # of SVG
         # Their own text is not shown, but one that is left unclosed holds the rest of the page.
-        "svg|video|audio": '<apply-templates select="div|p|table|ul|h1|h2|section|article|main"/>',
+        "video|audio": '<apply-templates select="div|p|table|ul|h1|h2|section|article|main"/>',
         "@class|@id|@role|@itemprop": '<text> </text><value-of select="."/>',
         "@hidden": "<text> unseen</text>",
         "@aria-hidden": """<if test=". = 'true'"><text> unspoken</text></if>""",

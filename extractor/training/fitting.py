@@ -73,6 +73,7 @@ def _fit_network(matrices: list[Floats], pages: Sequence[Example], width: int, s
     rows = np.ascontiguousarray(np.concatenate(matrices))
     targets = np.concatenate([page.targets for page in pages])
     weights = np.concatenate([page.weights for page in pages], dtype=np.float64)
+    steps = min(steps, 200 + len(rows) // 20)
     batches = random.choice(len(rows), (steps, _BATCH), p=weights / weights.sum())
     sample = rows[batches[:100].ravel()]
     means, spreads = sample.mean(axis=0), np.maximum(sample.std(axis=0), 0.5)
