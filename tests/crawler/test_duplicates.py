@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from local_web import Reply
@@ -194,19 +195,25 @@ def test_racing_workers_find_the_groups_that_one_process_finds(redis_client, nam
     assert (len(groups(originals(pages))), len(shown(pages))) == (20, 40)
 
 
-def test_a_crawl_with_two_workers_finds_the_groups_that_dedup_finds(topichound, serve, name):
-    web = reprints(30)
-    routes = {f"/{url}": html(lines, "A story" if "edited" not in url else "Retold") for url, lines in web.items()}
-    slow = {path: Reply(markup, delay=0.1) for path, markup in routes.items()}  # long enough for both to join in
-    site = serve({"/": html(story("home"), "Home", routes), **slow})
-    topichound("crawl", name, "--seed", site.url, "--delay", 0, "--workers", 2)
+def test_a_crawl_with_two_workers_finds_the_groups_that_dedup_finds(topichound, serve, name, tmp_path, eventually):
+    web = {url: html(lines, "Retold" if "edited" in url else "A story") for url, lines in reprints(30).items()}
+    (tmp_path / "saved").mkdir()
+    for url, markup in web.items():
+        (tmp_path / "saved" / url).write_text(markup, encoding="utf-8")
+    site = serve({f"/{url}": Reply(markup, delay=0.05) for url, markup in web.items()})
+    site.routes["/"] = html(story("home"), "Home", web)
+    topichound("seed", name, "--seed", site.url, "--delay", 0)
+    topichound("pause", name)  # until both workers are there
+    workers = [topichound.start("worker", name) for _ in range(2)]
+    eventually(lambda: topichound.rows("status", name)[0]["workers"] == 2)
+    topichound("resume", name)
+    assert [worker.wait() for worker in workers] == [0, 0]
 
     def grouped(rows, key):
-        return groups({row[key]: row["duplicate_of"] for row in rows if row["duplicate_of"]})
+        return groups({Path(row[key]).name: Path(row["duplicate_of"]).name for row in rows if row["duplicate_of"]})
 
     stored = topichound.rows("query", name, "--duplicates", "--limit", 0)
-    site.routes.update(routes)
-    assert grouped(stored, "url") == grouped(topichound.rows("dedup", *(site.url + path for path in routes)), "source")
+    assert grouped(stored, "url") == grouped(topichound.rows("dedup", "saved"), "source")
     assert sorted(map(len, grouped(stored, "url"))) == [4] * 30
     assert len(stored) == len(web) + 1
     assert all(row["title"] and row["text"] for row in stored)
