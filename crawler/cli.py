@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import logging
 import os
 import pkgutil
@@ -38,6 +39,8 @@ def main() -> int:
     # Our matrices are small, and more threads would only fight the workers for cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     log_to_stderr()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # whatever the locale
     words = sys.argv[1:] or ["--help"]
     try:
         arguments = _build_parser(words).parse_args(words)

@@ -18,4 +18,4 @@ def read_user_file(path: Path) -> bytes:
 
 
 def user_text(body: bytes) -> str:
-    return html_to_unicode(None, body)[1].replace("\r\n", "\n").replace("\r", "\n")
+    return html_to_unicode(None, body)[1].replace("\r\n", "\n").replace("\r", "\n").replace("\u00a0", " ")

@@ -5,6 +5,7 @@ from typing import cast
 
 from protego import Protego
 from redis import Redis
+from w3lib.encoding import html_to_unicode
 from xxhash import xxh3_64_hexdigest
 
 from crawler.frontier.scripts import SHARED_PREFIX
@@ -17,7 +18,8 @@ class Rules:
     """One robots.txt, as it applies to `agent`."""
 
     def __init__(self, body: bytes, agent: str) -> None:
-        self._parsed = Protego.parse(body.decode("utf-8-sig", errors="replace"))
+        text = html_to_unicode("text/plain; charset=utf-8", body)[1]
+        self._parsed = Protego.parse(text.lstrip("\ufffd"))  # a broken byte order mark must not hide the first group
         self._agent = agent
         self._is_empty = not body
         self.sitemaps = list(self._parsed.sitemaps)

@@ -12,12 +12,12 @@ _ENOUGH_LETTERS = 12
 _ENOUGH_FIGURES = 3
 _REMEMBERED = 150_000
 
-_DATE_WORDS = "|".join(
-    filter(None, [*calendar.month_name, *calendar.month_abbr, *calendar.day_name, *calendar.day_abbr])
-)
-_CHANGES_WITH_THE_DATE = re.compile(rf"\b(?:{_DATE_WORDS})\b|[\W\d〇零一二三四五六七八九十]+", re.IGNORECASE)
+_DATE_WORDS = {
+    name.lower() for name in (*calendar.month_name, *calendar.month_abbr, *calendar.day_name, *calendar.day_abbr)
+}
 _FIGURE = re.compile(r"(?<![\d:.-])(?:\d+[.,]\d+(?![.\d])|(?!(?:19|2\d)\d\d(?!\d))\d{3,})")  # no day, year or time
-_WORD = re.compile(r"[^\W_]+")
+_WORD = re.compile(r"[^\W\d_〇零一二三四五六七八九十]+")
+_NUMBER = re.compile(r"\d+")
 _VARIES_IN_A_SECTION = re.compile(r"\d+|=[^&]*")
 
 
@@ -41,18 +41,19 @@ class Novelty:
         return self._has_news(page.paragraphs, page.url) or self._has_news(page.full_text.split("\n"), page.url)
 
     def _has_news(self, lines: Sequence[str], url: str) -> bool:
-        by_hash = dict(zip(map(hash, lines), lines, strict=True))
-        unseen = by_hash.keys() - self._seen
-        self._seen |= unseen
-        url_words = set(_WORD.findall(url))
+        unseen = [line for line in lines if hash(line) not in self._seen]
+        self._seen.update(map(hash, unseen))
+        ignored = _DATE_WORDS.union(_WORD.findall(url.lower()))
         letters, figures = 0, set[str]()
-        for line in map(by_hash.__getitem__, unseen):
-            own_words = " ".join(word for word in _WORD.findall(line) if word not in url_words)
-            wording = _CHANGES_WITH_THE_DATE.sub("", own_words).encode()  # a Chinese character counts as three
-            if hash(wording) not in self._seen:
-                self._seen.add(hash(wording))
+        for line in unseen:
+            words = (word for word in _WORD.findall(line.lower()) if word not in ignored)
+            wording = "".join(words).encode()  # in bytes, a Chinese character counts as three
+            if (mark := xxh3_64_intdigest(wording)) not in self._seen:
+                self._seen.add(mark)
                 letters += len(wording)
+            if letters >= _ENOUGH_LETTERS:
+                return True
             figures.update(_FIGURE.findall(line))
-            if letters >= _ENOUGH_LETTERS or len(figures - url_words) >= _ENOUGH_FIGURES:
+            if len(figures) >= _ENOUGH_FIGURES and len(figures - set(_NUMBER.findall(url))) >= _ENOUGH_FIGURES:
                 return True
         return False
