@@ -114,7 +114,7 @@ def _section(paragraphs: list[str], label: re.Pattern[str]) -> str:
     """The paragraph that starts with the label, or the next if the label stands alone."""
     for paragraph, following in zip(paragraphs, [*paragraphs[1:], ""], strict=True):
         if match := label.match(paragraph):
-            return _KEYWORDS.split(paragraph[match.end() :] or following)[0].strip()[:3000]
+            return _KEYWORDS.split(paragraph[match.end() :] or following)[0].strip()[:2000]
     return ""
 
 

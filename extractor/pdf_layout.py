@@ -17,6 +17,7 @@ _UNSPACED = re.compile("[\u3000-\u30ff\u4e00-\u9fff\uff00-\uffef]")
 _LOOK_ALIKES = re.compile("[\ufb00-\ufb06\u2f00-\u2fdf]+")
 _CONTROLS = re.compile("[\x00\x01\x03-\x1f\ud800-\udfff]")
 _PAGE_NUMBER = re.compile(r"\d+|\b[ivx]+\b|\s")
+_SECTION_NUMBER = re.compile(r"\d{1,2}(?:\.\d{1,2})+")
 _EDGE_LINES = 3
 _LONGEST_HEADING = 200
 
@@ -60,14 +61,14 @@ def to_blocks(pages: list[list[Line]], heads: list[set[Line]]) -> list[Block]:
     lines = [line for page, aside in zip(pages, heads, strict=True) for line in page if line not in aside]
     sizes: Counter[float] = Counter()
     for line in lines:
-        sizes[line.size] += len(line.text)
+        sizes[line.size] += len(line.text.encode(errors="replace"))
     body_size = sizes.most_common(1)[0][0]
     heading_sizes = sorted((size for size in sizes if size > 1.12 * body_size), reverse=True)
     levels = {size: min(level, 6) for level, size in enumerate(heading_sizes, 1)}
     blocks = []
     for number, paragraph in enumerate(_paragraphs(lines, body_size)):
         text, size = joined(paragraph), paragraph[0].size
-        if size in levels and len(text) <= _LONGEST_HEADING:
+        if size in levels and len(text) <= _LONGEST_HEADING and not text.endswith(("。", "；", "：", ";")):
             blocks.append(Block(text, "heading", True, level=levels[size], group=number))
         elif bullet := _BULLET.match(text):
             blocks.append(Block(text[bullet.end() :], "item", True, level=1, group=number))
@@ -80,6 +81,7 @@ def to_blocks(pages: list[list[Line]], heads: list[set[Line]]) -> list[Block]:
 def _paragraphs(lines: list[Line], body_size: float) -> list[list[Line]]:
     drops = [a.baseline - b.baseline for a, b in pairwise(lines) if a.size == b.size == body_size]
     spacing = median([drop for drop in drops if drop > 0] or [1.2 * body_size]) / max(body_size, 1)
+    usual_width = median(line.right - line.left for line in lines if line.size == body_size)
     paragraphs = [[lines[0]]]
     for n in range(1, len(lines)):
         last, line = lines[n - 1], lines[n]
@@ -87,6 +89,7 @@ def _paragraphs(lines: list[Line], body_size: float) -> list[list[Line]]:
         # A line ends its paragraph if the next line's first word would have fitted on it.
         word = 1 if _UNSPACED.match(line.text) else len(line.text.partition(" ")[0]) / 2
         is_short = max(column, default=0) - last.right > (min(word, 15) + 1.5) * last.size
+        is_short |= last.right - last.left < 0.4 * usual_width
         same_line = abs(last.baseline - line.baseline) < last.size / 2 and line.left >= last.right - last.size
         ends = (
             abs(line.size - last.size) > 0.1 * last.size
@@ -95,7 +98,7 @@ def _paragraphs(lines: list[Line], body_size: float) -> list[list[Line]]:
             or _BULLET.match(line.text)
             or (NUMBER.match(line.text) and last.text[-1] in ".:;。：；")
         )
-        if ends and not same_line and last.text[-1] not in _HYPHENS:
+        if ends and not same_line and last.text[-1] not in _HYPHENS and not _SECTION_NUMBER.fullmatch(last.text):
             paragraphs.append([])
         paragraphs[-1].append(line)
     return paragraphs

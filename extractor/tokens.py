@@ -1,5 +1,6 @@
 """The one tokeniser: folded words for spaced scripts, overlapping character pairs for the others."""
 
+import re
 import unicodedata
 from functools import cache, lru_cache
 from operator import add
@@ -14,6 +15,7 @@ _UNACCENTED = str.maketrans("øłđħı", "oldhi")
 _ASCII_FOLD = bytes(
     byte if byte > 127 else ord(chr(byte).lower()) if chr(byte).isalnum() else 32 for byte in range(256)
 )
+_TYPOGRAPHY = re.compile(rb"\xe2\x80[\x90-\xa6]")  # dashes, quotation marks and bullets
 _LONGEST_CACHED = 24
 
 
@@ -24,8 +26,11 @@ def tokenize(text: str) -> list[str]:
     ['curtea', 'suprema', 'pdf', '合约', '约法']
     """
     # Bytes translate many times faster than str, and most words of most pages need nothing more.
-    words = text.encode(errors="replace").translate(_ASCII_FOLD).decode().split()
-    if text.isascii():
+    folded = text.encode(errors="replace").translate(_ASCII_FOLD)
+    if b"\xe2" in folded:
+        folded = _TYPOGRAPHY.sub(b" ", folded)
+    words = folded.decode().split()
+    if folded.isascii():
         return words
     tokens: list[str] = []
     for word in words:
