@@ -1,0 +1,127 @@
+"""What the user has said about their topics, and a page reduced to what judging it needs."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from classifier.topics.arrays import Floats, Ids, Indices
+from classifier.topics.terms import telling, term_ids
+from extractor import Page, tokenize
+
+_MOST_TERMS = 256
+_TITLE_WEIGHT = 3
+_LEAD_TOKENS = 100  # these count twice
+_LONGEST_READ = 50_000  # tokens
+_SHORT_TEXT = 1500  # characters
+_WORDS_PER_PAIR = 0.6
+_IN_TITLE = np.uint32(0x5BD1E990)
+
+
+class Digest(Struct, array_like=True):
+    """A page's most frequent terms and its mentions of the keywords: about 1 kB."""
+
+    terms: Ids
+    counts: NDArray[np.uint8]
+    words: float
+    mentions: Floats  # of each of `Description.phrases`
+    is_hub: bool = False
+    label_chance: float = 0.0  # by the user's model, of a label to keep
+
+
+@dataclass(frozen=True)
+class Topic:
+    name: str = ""
+    keywords: Mapping[str, float] = field(default_factory=dict)
+    examples: Sequence[Page] = ()
+    counter_examples: Sequence[Page] = ()
+    labels: Sequence[str] = ()
+
+
+class Description:
+    """Some topics, ready for use. Raises ValueError if one of them describes nothing."""
+
+    def __init__(self, topics: Sequence[Topic]) -> None:
+        self.names = [topic.name for topic in topics]
+        self.phrases = sorted({phrase for topic in topics for phrase in topic.keywords})
+        # A row per phrase and a column per topic.
+        self.weights = np.array([[topic.keywords.get(p, 0.0) for topic in topics] for p in self.phrases], np.float64)
+        self.weights.shape = len(self.phrases), len(topics)
+        self.uses_labels = np.array([bool(topic.labels) for topic in topics])
+        self.has_examples = any(topic.examples for topic in topics)
+        self._labels = {label for topic in topics for label in topic.labels}
+        self._tokens = [tokenize(phrase) for phrase in self.phrases]
+        for phrase, tokens in zip(self.phrases, self._tokens, strict=True):
+            if not tokens:
+                raise ValueError(f"the keyword '{phrase}' has no letters or digits")
+        for topic in topics:
+            if not (topic.examples or topic.labels or any(weight > 0 for weight in topic.keywords.values())):
+                which = f"topic '{topic.name}'" if topic.name else "the topic"
+                raise ValueError(f"{which} says only what to avoid: add a keyword or an example")
+        self.sequences = [term_ids(tokens) for tokens in self._tokens]
+        self._first_terms = [int(sequence[0]) for sequence in self.sequences]
+        # Chinese is cut into pairs, so a keyword of one character is no token.
+        self._characters = {n: tokens[0] for n, tokens in enumerate(self._tokens) if _is_character(tokens)}
+        self.examples = [[self.digest(page) for page in topic.examples] for topic in topics]
+        self.counter_examples = [[self.digest(page) for page in topic.counter_examples] for topic in topics]
+
+    def tokens(self, page: Page) -> list[str]:
+        # Examples often show a kind of page, which its lists and small print tell more than its few sentences.
+        reads_all = self.has_examples and len(page.text) < _SHORT_TEXT
+        return tokenize(page.full_text) if reads_all else page.tokens[:_LONGEST_READ]
+
+    def digest(self, page: Page | None, labels: Mapping[str, float] | None = None) -> Digest:
+        """`labels` are the probabilities from the user's model. A failed request is an empty page."""
+        if page is None:
+            return Digest(np.zeros(0, np.uint32), np.zeros(0, np.uint8), 0.0, np.zeros(len(self.phrases), np.float32))
+        tokens, title_tokens = self.tokens(page), tokenize(page.title)
+        body, title = term_ids(tokens), term_ids(title_tokens)
+        text = np.concatenate([*[title] * _TITLE_WEIGHT, body[:_LEAD_TOKENS], body])
+        marked = np.concatenate([text, *[title ^ _IN_TITLE] * 2]) if self.has_examples else text
+        terms, counts = np.unique(marked, return_counts=True)
+
+        mentions = np.zeros(len(self.phrases), np.float32)
+        if len(terms):
+            present = terms.take(terms.searchsorted(self._first_terms), mode="clip") == self._first_terms
+            for phrase in present.nonzero()[0].tolist():
+                mentions[phrase] = len(occurrences(text, self.sequences[phrase]))
+        if self._characters:
+            pairs = "".join(title_tokens * _TITLE_WEIGHT + tokens)
+            for phrase, character in self._characters.items():
+                mentions[phrase] = pairs.count(character) / 2
+
+        counts *= telling(terms)
+        chosen = np.sort((-counts).argsort(kind="stable")[: min(_MOST_TERMS, np.count_nonzero(counts))])
+        in_pairs = len(page.text) < 2.5 * len(page.tokens) and not page.text.isascii()
+        words = len(text) * (_WORDS_PER_PAIR if in_pairs else 1.0)
+        capped = np.minimum(counts[chosen], 255).astype(np.uint8)
+        return Digest(terms[chosen], capped, words, mentions, _is_hub(page), self._label_chance(labels or {}))
+
+    def _label_chance(self, labels: Mapping[str, float]) -> float:
+        """Against the strongest other label, so that a page passes one half just when a wanted label leads."""
+        wanted = sum(chance for label, chance in labels.items() if label in self._labels)
+        rival = max((chance for label, chance in labels.items() if label not in self._labels), default=0.0)
+        return float(wanted / (wanted + rival)) if wanted else 0.0
+
+
+def occurrences(text: Ids, phrase: Ids) -> Indices:
+    """The positions at which a phrase starts."""
+    starts: Indices = (text[: max(0, len(text) - len(phrase) + 1)] == phrase[0]).nonzero()[0]
+    for offset in range(1, len(phrase)):
+        starts = starts[text[starts + offset] == phrase[offset]]
+    return starts
+
+
+def _is_character(tokens: list[str]) -> bool:
+    return len(tokens) == 1 and len(tokens[0]) == 1 and tokens[0] >= "\u3040"
+
+
+def _is_hub(page: Page) -> bool:
+    """Whether a page is there for its links."""
+    if page.link_share < 0.4:
+        return False
+    if len(page.tokens) < 30 or (page.link_share > 0.8 and len(page.tokens) < 300):
+        return True
+    return page.flow is not None and page.flow.items[0].href is not None
