@@ -49,7 +49,7 @@ def held_out(name, train, test, vectors):
     for first in range(0, len(test), 16):
         records, pages = zip(*pages_of(test[first : first + 16]), strict=True)
         for page in pages:
-            _ = page.tokens, page.full_text, page.blocks, page.flow, page.hrefs, page.canonical, page.description
+            _ = page.term_counts, page.hrefs  # a crawl has these already
         started = time.process_time()
         given = model.predict(pages)
         seconds += time.process_time() - started

@@ -34,13 +34,16 @@ def main():
         Path(page_type.__file__).with_name(page_type.MODEL_FILE).write_bytes(classifier.model_.to_bytes())
 
     page_type.page_type_model()
+    test.sort(key=lambda record: len(record["html"]))
     right, seconds = [], []
-    for record in test:
-        page = page_of(record)
-        _ = page.term_counts, page.hrefs  # a crawl has these already
+    for first in range(0, len(test), 16):
+        records = test[first : first + 16]
+        pages = [page_of(record) for record in records]
+        _ = [(page.term_counts, page.hrefs) for page in pages]  # a crawl has these already
         started = time.process_time()
-        right.append(page_type.page_types([page]) == [record["label"]])
-        seconds.append(time.process_time() - started)
+        types = page_type.page_types(pages)
+        seconds += [(time.process_time() - started) / len(pages)] * len(pages)
+        right += [kind == record["label"] for kind, record in zip(types, records, strict=True)]
     right, seconds = np.array(right), np.array(seconds)
     new = ~np.isin(list(map(site_of, test)), list(map(site_of, train)))
     small = np.array([len(record["html"]) < 60_000 for record in test])

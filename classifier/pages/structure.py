@@ -1,6 +1,5 @@
 """What a page's markup says, apart from its words."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping
 from itertools import islice
@@ -23,8 +22,6 @@ _TAGS = (  # noqa: SIM905
 _TAG_HASHES = {tag: crc32(tag.encode()) for tag in _TAGS}
 _MOST_TAGS = 400
 _MOST_BLOCKS = 200
-_SCHEMA_TYPE = re.compile(r'"@type"\s*:\s*"(\w+)')
-_CLASS_WORD = re.compile("[a-z]+")
 
 
 class Walk(NamedTuple):
@@ -70,16 +67,6 @@ def block_lengths(page: Page) -> Hashes:
     return np.array([len(text).bit_length() for text in page.paragraphs[:_MOST_BLOCKS]], np.uint32)
 
 
-def declarations(tree: etree._Element | None) -> Hashes:
+def declarations(page: Page) -> Hashes:
     """What a page declares itself to be: meta names, Open Graph and schema.org types, the classes of its body."""
-    words: list[str] = []
-    for element in () if tree is None else tree.iter("meta", "script", "body"):
-        if element.tag == "script":
-            if element.get("type") == "application/ld+json":
-                words += _SCHEMA_TYPE.findall(element.text or "")
-        elif element.tag == "body":
-            words += _CLASS_WORD.findall(element.get("class", "").lower())
-        else:
-            name = element.get("property") or element.get("name") or element.get("itemprop") or ""
-            words.append(f"{name}={element.get('content')}" if name in ("og:type", "generator") else name)
-    return hash_words(words)
+    return hash_words([" ".join(page.declared[:200]).replace("-", " ")])

@@ -9,6 +9,7 @@ from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
+from lxml import etree
 from numpy.typing import NDArray
 
 from classifier.pages import structure
@@ -19,9 +20,10 @@ HASH_BITS = 27  # a feature's key is its channel's number, then this much of its
 
 _MOST_WORDS = 2000
 _MOST_BYTES = 6000
+_MOST_CHARACTERS = 4000
 _FIRST_UNSPACED = 0x2E80
 # A word counts once more for each of these prefixes that it is in: pages say early what they are.
-_PREFIXES = (_MOST_WORDS, 400, 200, 100, 100, 50, 50, 25, 25, 12, 12)
+_PREFIXES = (None, 400, 200, 100, 100, 50, 50, 25, 25, 12, 12)
 _PATH = re.compile(r"https?://[^/?#]*/*(.*?)/*(?:#|$)")
 _LETTERS = re.compile("[a-z]+")
 _DIGIT = re.compile("[0-9]")
@@ -60,7 +62,7 @@ class _Reading:
     def key_words(self) -> Hashes:
         page = self.page
         headings = () if page.tree is None else islice(page.tree.iter("h1", "h2", "h3", "h4"), 30)
-        texts = ("".join(heading.itertext())[:200] for heading in headings)
+        texts = (etree.tostring(tag, method="text", encoding=str, with_tail=False)[:200] for tag in headings)
         return _words(" ".join([self.title, (page.description or "")[:400], *page.keywords[:30], *texts]))
 
 
@@ -76,10 +78,12 @@ def _with_runs(hashes: Hashes, *lengths: int) -> Hashes:
     return np.concatenate([runs(hashes, length) for length in lengths])
 
 
-def _characters(tokens: list[str]) -> Hashes:
-    """Single characters of Chinese and Japanese, whose tokens are pairs."""
-    points = code_points("".join(tokens[:_MOST_WORDS]))
-    return points[points >= _FIRST_UNSPACED]
+def _characters(text: str) -> Hashes:
+    """Chinese and Japanese as written: single characters and pairs, with the punctuation that tokens leave out."""
+    points = code_points(text[:_MOST_CHARACTERS])
+    if 5 * np.count_nonzero(points >= _FIRST_UNSPACED) <= len(points):
+        return NOTHING
+    return np.concatenate([_early_first(points), _early_first(runs(points, 2))])
 
 
 def _shapes(reading: _Reading) -> Hashes:
@@ -109,8 +113,9 @@ def _items(reading: _Reading) -> Hashes:
     """The titles of a list page's items, with the header that they stand under."""
     if not (flow := reading.page.flow):
         return NOTHING
-    tokens = tokenize(" ".join([flow.header, *(item.title for item in flow.items[:60])]))
-    return np.concatenate([hash_words(tokens), _characters(tokens)])
+    titles = " ".join([flow.header, *(item.title for item in flow.items[:60])])
+    points = code_points(titles)
+    return np.concatenate([_words(titles), points[points >= _FIRST_UNSPACED]])
 
 
 class Channel(NamedTuple):
@@ -123,7 +128,7 @@ class Channel(NamedTuple):
 CHANNELS = (
     Channel("main text", "text", lambda reading: _early_first(reading.main)),
     Channel("whole text", "text", lambda reading: _early_first(reading.whole)),
-    Channel("characters", "text", lambda reading: _characters(reading.page.tokens)),
+    Channel("characters", "text", lambda reading: _characters(reading.page.text)),
     Channel("word pairs", "text", lambda reading: runs(reading.whole[:400], 2)),
     Channel("opening", "text", lambda reading: _with_runs(reading.whole[:60], 1, 2)),
     Channel("word shapes", "text", _shapes),
@@ -146,7 +151,7 @@ CHANNELS = (
     ),
     Channel("sizes", "glance", lambda reading: structure.magnitudes(structure.sizes(reading.page))),
     Channel("blocks", "structure", lambda reading: _with_runs(structure.block_lengths(reading.page), 1, 2, 3)),
-    Channel("declarations", "structure", lambda reading: structure.declarations(reading.page.tree)),
+    Channel("declarations", "structure", lambda reading: structure.declarations(reading.page)),
     Channel("own URL", "url", _address),
     Channel("linked URLs", "url", lambda reading: _words(" ".join(reading.page.hrefs[:60])[:3000])),
     Channel("subject and header", "flow", _subject_and_header),

@@ -18,7 +18,7 @@ WEIGHTINGS: tuple[Weighting, ...] = get_args(Weighting)
 @dataclass(frozen=True)
 class Vocabulary:
     keys: Hashes  # ascending; a key's place is its column
-    rarity: Floats  # inverse document frequency of each key and, last, of any other
+    rarity: Floats  # root of the inverse document frequency of each key and, last, of any other
     weighting: Weighting
 
     @classmethod
@@ -36,7 +36,8 @@ class Vocabulary:
             chosen[span][np.argsort(-spread[span], kind="stable")[:most]] = True
         if not chosen.any():
             raise ValueError("the pages have nothing to learn from in the chosen views")
-        rarity = 1 + np.log((1 + len(pages)) / (1 + np.append(spread[chosen], 0)))
+        # The root keeps the many rare features of a page from drowning those that it shares with others.
+        rarity = np.sqrt(1 + np.log((1 + len(pages)) / (1 + np.append(spread[chosen], 0))))
         return cls(seen[chosen], (rarity if weighting == "tfidf" else np.ones_like(rarity)).astype("f4"), weighting)
 
     @property
