@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import minimize
+from scipy.optimize import Bounds, minimize
 from scipy.special import log_softmax
 
 from classifier.pages.folds import page_weights
@@ -57,4 +57,7 @@ def _regress(scores: Floats, truth: NDArray[np.intp]) -> tuple[Floats, Floats]:
         gradient = np.concatenate([errors.sum(axis=0), np.trace(slopes, axis1=1, axis2=2), slopes.ravel()])
         return penalties @ parameters**2 / 2 - (logs * targets).sum(), gradient + penalties * parameters
 
-    return unpack(minimize(loss, np.zeros(sum(sizes)), jac=True, method="L-BFGS-B", options={"maxiter": 150}).x)
+    # A member that is worse than chance on few held-out pages is unlucky, and must not be read backwards.
+    bounds = Bounds(np.repeat((-np.inf, 0, -np.inf), sizes), np.inf)
+    best = minimize(loss, np.zeros(sum(sizes)), jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": 150})
+    return unpack(best.x)
