@@ -22,6 +22,8 @@ _MARKUP, _WORDING, _LINKS, _URL, _LIST = 1.9, 2.8, 1.0, 10.0, 7.0
 _MUCH_MARKUP = 0.25
 _SIZE, _UBIQUITY, _UNEVENNESS = 0.72, -8.8, -2.0
 _LEAVES_OUT_A_SAMPLE = -12.0
+_COINCIDENCE, _SELF_SUPPORT = -2.0, 2.5  # a trait or two that nothing else agrees with are probably chance
+_MOST_OF_A_SITE = 0.6
 _CLOSE_SCORE = 1.25
 _LEAST_SHARED_MARKUP = 0.2
 
@@ -46,6 +48,10 @@ class Evidence:
         usable = np.argsort(-counts, kind="stable")[: min(_MOST_TRAITS, int((counts >= 2).sum()))]
         self.traits = [names[column] for column in usable]
         self.table = table[:, usable]
+        self._by_place = defaultdict[str, set[str]](set)
+        for each in site.lists.values():
+            if len(each.urls) >= 3:
+                self._by_place[each.place].update(each.urls)
         self.lists = self._lists_with(site, sample)
         self._present = present[usable]
 
@@ -53,10 +59,22 @@ class Evidence:
         """The pages of the sample's kind, if it has one. It takes in other samples where that is not far-fetched."""
         sample_rows = [self.rows[url] for url in samples]
         members = self._choose(np.hstack([self.table[:, self._present], self.lists]), sample_rows)
+        if members is not None and members.mean() >= _MOST_OF_A_SITE:
+            members = self._own_section(members, sample_rows)
         if members is not None and members[self.counter_rows].any():
             narrower = np.hstack([self.table, self.lists]) & members[:, None]
-            members = self._choose(narrower[:, ~narrower[self.counter_rows].any(0)], sample_rows)
+            members = self._choose(narrower[:, ~narrower[self.counter_rows].any(0)], sample_rows, among=members)
         return members if members is not None and self._has_a_twin(members) else None
+
+    def _own_section(self, members: Flags, sample_rows: list[int]) -> Flags:
+        """Where one template serves most of a site, lists in different places may still divide its pages."""
+        places = {place: self._column(urls) & members for place, urls in self._by_place.items()}
+        own = [column for column in places.values() if column[sample_rows].all()]
+        section = max(own, key=np.sum, default=members)
+        rest = members & ~section
+        apart = (column for column in places.values() if (column & section).sum() <= 0.05 * column.sum())
+        is_divided = any((column & rest).sum() >= 0.8 * rest.sum() for column in apart)
+        return section if is_divided and min(section.sum(), rest.sum()) >= max(8, members.sum() / 10) else members
 
     def _has_a_twin(self, members: Flags) -> bool:
         """Whether any other member has a fair part of the markup that sets the sample apart."""
@@ -68,18 +86,19 @@ class Evidence:
     def _lists_with(self, site: SiteMap, sample: str) -> Flags:
         """The lists that link to the sample, singly and together with the others in the same place."""
         lists = sorted((each for each in site.lists.values() if sample in each.urls), key=lambda each: -len(each.urls))
-        places, by_place = {each.place for each in lists}, defaultdict[str, set[str]](set)
-        for each in site.lists.values():
-            if each.place in places and len(each.urls) >= 3:
-                by_place[each.place].update(each.urls)
-        groups = [*(each.urls for each in lists[:_MOST_LISTS] if len(each.urls) >= 3), *by_place.values()]
-        table = np.zeros((len(self.rows), len(groups)), dtype=bool)
-        for column, urls in enumerate(groups):
-            table[[self.rows[url] for url in urls if url in self.rows], column] = True
-        return table[:, table[self._sample]]
+        groups: list[Collection[str]] = [each.urls for each in lists[:_MOST_LISTS] if len(each.urls) >= 3]
+        groups += (urls for urls in self._by_place.values() if sample in urls)
+        return np.array([self._column(urls) for urls in groups], dtype=bool).reshape(-1, len(self.rows)).T
 
-    def _choose(self, kinds: Flags, sample_rows: list[int]) -> Flags | None:
-        rows = np.random.default_rng(0).permutation(len(kinds))[:_MOST_PAGES]
+    def _column(self, urls: Collection[str]) -> Flags:
+        column = np.zeros(len(self.rows), dtype=bool)
+        column[[self.rows[url] for url in urls if url in self.rows]] = True
+        return column
+
+    def _choose(self, kinds: Flags, sample_rows: list[int], among: Flags | None = None) -> Flags | None:
+        """The best attested of the kinds, going by all pages or only by some."""
+        rows = np.arange(len(kinds)) if among is None else np.flatnonzero(among)
+        rows = np.random.default_rng(0).permutation(rows)[:_MOST_PAGES]
         sizes = kinds[rows].sum(0)
         kinds = distinct(kinds[:, (sizes >= 2) & (sizes < len(rows))])[0]
         if not kinds.size:
@@ -89,6 +108,7 @@ class Evidence:
         support, by_url = self._support(some, table, self.lists[rows])
         unevenness, blur = _outline(some, table[:, ~self._traits_from("url:")])
         scores = support + _SIZE * np.log(sizes) + _UBIQUITY * (sizes / len(rows)) ** 2 + _UNEVENNESS * unevenness
+        scores += _COINCIDENCE * (_SELF_SUPPORT - support).clip(0)
         scores += _LEAVES_OUT_A_SAMPLE * ~kinds[sample_rows].all(0)
         best = scores.argmax()
         # A kind that fades into a wider, cleaner one is the same template with an optional part.
@@ -108,7 +128,8 @@ class Evidence:
             votes("tag:", "meta:"), votes("text:", "title:"), votes("link:"), votes("url:"), strict=True
         )
         markup, wording, links, _ = totals
-        by_url = strongest[-1]
+        outsiders = len(kinds) - kinds.sum(0)
+        by_url = strongest[-1] * outsiders / (outsiders + 2)  # the home page's URL is always unlike the rest
         # A list agrees with itself; that counts in full only if the listed pages have something in common.
         by_list = np.minimum(agreement(kinds, lists).max(1, initial=0), np.max(strongest, axis=0).clip(0.3) ** 2)
         support = _MARKUP * np.log1p(markup) + _WORDING * wording / (wording + 2) + _LINKS * links / (links + 1)

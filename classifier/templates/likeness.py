@@ -11,7 +11,7 @@ import numpy as np
 
 from classifier.templates.kinds import Evidence, Examples
 from classifier.templates.site_map import SiteMap
-from classifier.templates.tables import Flags, Numbers
+from classifier.templates.tables import Flags, Numbers, agreement
 from classifier.templates.template import Template
 
 _TEMPLATE_TRAITS = 60
@@ -64,7 +64,7 @@ def _fit_template(evidence: Evidence, members: Flags) -> tuple[Template, Numbers
         threshold, fit = _best_threshold(shares, members)
         if fit >= _GOOD_FIT:
             break
-    if not fit or (fit < _POOR_FIT and (evidence.lists == members[:, None]).all(0).any()):
+    if not fit or (fit < _POOR_FIT and agreement(members[:, None], evidence.lists).max(initial=0) > 0.8):
         # One template serves for everything here, so a page's own traits can only rule it out.
         traits, shares = _weigh(evidence, inside**8)
         return Template(threshold=None, listed_threshold=_LENIENCE, traits=traits), shares

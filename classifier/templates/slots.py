@@ -21,10 +21,11 @@ _INLINE = frozenset(
 _HEADERS = frozenset({"th", "dt"})
 # Labels end in a colon that is not part of a time or a URL. A second one on a line follows a clear gap.
 _LABEL = re.compile(
-    r"(?:^\s*|(?<=[|｜·•;；\u3000\xa0])\s*|\s{2,}|\s(?=[\u4e00-\u9fff]{2,6}[:：]))[【\[]?"
+    r"(?:^\s*|(?<=[|｜·•;；\u3000\xa0])\s*|\s{2,}|\s(?=[\u4e00-\u9fff]{2,6}[:：]))"
     r"([\u4e00-\u9fff](?:[\s\u3000\xa0]{1,4}[\u4e00-\u9fff]){1,3}"  # Chinese labels are often spaced out
     r"|[^\W\d_](?:[\w.'’/()（）#&-]| (?! )){0,39}?)\s?[:：](?![/:])"
 )
+_BRACKETED = re.compile(r"【([^【】:：]{1,12})[:：]?】[:：]?")
 _PADDING = re.compile(r"(?<=[\u4e00-\u9fff])\s+(?=[\u4e00-\u9fff])")
 
 
@@ -74,12 +75,13 @@ def _after_colons(tree: _Element) -> Iterator[tuple[str, Slot]]:
     """`Court: Supreme Court`, however the line is marked up. A value runs to the next label or the line's end."""
     label, value = "", list[str]()
     for text in _texts(tree):
+        text = _BRACKETED.sub(r"  \1：", text) if text and "【" in text else text
         parts = _LABEL.split(text) if text and (":" in text or "：" in text) else [text or ""]
         value.append(parts[0])
         following = [("", "")] if text is None else zip(parts[1::2], parts[2::2], strict=True)
         for next_label, start in following:
             if label:
-                yield label, Slot(Sign.LABEL, " ".join("".join(value).split()).strip(" |｜·•;；】]"))
+                yield label, Slot(Sign.LABEL, " ".join("".join(value).split()).strip(" |｜·•;；"))
             label, value = next_label, [start]
 
 

@@ -15,6 +15,7 @@ from xxhash import xxh32_intdigest
 from classifier.templates.addresses import address_traits
 from classifier.templates.layout import Link
 from classifier.templates.likeness import Likeness
+from classifier.templates.pattern import TARGET
 from classifier.templates.site_map import LinkList, SiteMap
 from classifier.templates.target_map import TargetMap
 
@@ -49,7 +50,7 @@ def plan_errands(site: SiteMap, likeness: Likeness, samples: Collection[str], tr
 
 @dataclass(slots=True, eq=False)
 class _Group:
-    """The links that share a place and a family of URLs, either on all targets or on all other pages."""
+    """The links that share a place and a family of URLs, on all the pages that play one part."""
 
     urls: set[str] = field(default_factory=set)
     anchors: Counter[str] = field(default_factory=Counter)
@@ -89,7 +90,10 @@ class _Survey:
         self.lost = len(self.map.reachable) < max(2, len(likeness.targets) / 2) and len(tried) > 100
         allowance = (PATIENCE_WHEN_LOST if self.lost else PATIENCE) + len(likeness.targets) // 2
         self.patience = allowance - len(tried - self.paying)
-        self.groups: dict[tuple[str, str, bool], _Group] = defaultdict(_Group)
+        # The pager under a list of targets is another group than the same pager under the news.
+        self.parts = {source: each.place for source, each in reversed(self.map.lists) if len(each.urls) > 1}
+        self.parts |= dict.fromkeys(likeness.targets, TARGET)
+        self.groups: dict[tuple[str, str, str], _Group] = defaultdict(_Group)
         self.leads = [lead for each in site.lists.values() for lead in self._read(each)]
         for group in self.groups.values():
             group.tried, group.paid = len(group.urls & tried), len(group.urls & self.paying)
@@ -115,6 +119,8 @@ class _Survey:
                     yield Errand(lead.source, link, 0.75)
                 elif lead.holds_a_sample and lead.tried + rank < _SIBLINGS and lead.tried + len(lead.fresh) > 3:
                     yield Errand(lead.source, link, 0.7)
+                elif lead.turns_pages(link) and lead.group.tried + rank < 3 and self._is_a_list(lead.source):
+                    yield Errand(lead.source, link, 0.7)
 
     def probes(self, planned: Set[str]) -> Iterator[Errand]:
         """A sample of each group, first from the groups and lists least known and nearest to the start."""
@@ -138,8 +144,9 @@ class _Survey:
         families: dict[str, dict[str, Link]] = defaultdict(dict)
         for link in each.links:
             families[self.site.family(link.url)].setdefault(link.url, link)
+        part = self.parts.get(each.sources[0], "")
         for family, links in families.items():
-            group = self.groups[each.place, family, each.sources[0] in self.likeness.targets]
+            group = self.groups[each.place, family, part]
             group.anchors.update(link.anchor for url, link in links.items() if url not in group.urls)
             group.urls.update(links)
             if fresh := [link for url, link in links.items() if url not in self.tried]:
@@ -150,6 +157,9 @@ class _Survey:
                 yield _Lead(
                     group, source, self._depth(source), fresh, *counts, not links.keys().isdisjoint(self.samples)
                 )
+
+    def _is_a_list(self, url: str) -> bool:
+        return self.parts.get(url, TARGET) != TARGET
 
     def _depth(self, url: str) -> int:
         return 0 if url in self.samples else self.map.distance.get(url, _UNKNOWN_DEPTH)

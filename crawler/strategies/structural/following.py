@@ -15,6 +15,7 @@ from classifier.templates.template import LIKE
 from crawler.crawl import Crawl
 from crawler.frontier.links import Entry, Link
 from crawler.frontier.scripts import in_chunks
+from crawler.store.changes import setting
 from crawler.strategies.base import Follow, Verdict, Visit
 from crawler.strategies.structural.sights import BATCH, FORMAT, Sight, Sights
 from crawler.strategies.structural.topic import TopicFilter
@@ -76,7 +77,7 @@ class Follower:
         verdicts, marks = self._take_steps(sights)
         judgements = ({"score": each.score, "kept": each.kept, "topics": each.topics} | each.extra for each in verdicts)
         pairs = zip(sights, judgements, strict=True)
-        if updates := [UpdateOne({"_id": sight.url}, {"$set": judgement}) for sight, judgement in pairs if sight.page]:
+        if updates := [UpdateOne({"_id": sight.url}, setting(judgement)) for sight, judgement in pairs if sight.page]:
             self._crawl.store.pages.bulk_write(updates, ordered=False)
         self.trail.bulk_write(marks, ordered=False)  # last, so that a crash leaves the steps owed
         redirects = {sight.redirect for sight in sights if sight.redirect}

@@ -21,11 +21,13 @@ from classifier.templates.records import learn_fields
 from classifier.templates.routes import Walk, learn_pattern
 from classifier.templates.site_map import SiteMap, hash_traits
 from classifier.templates.survey import Errand, plan_errands
+from classifier.templates.template import LIKE
 from crawler.crawl import Crawl
 from crawler.errors import TopichoundError
 from crawler.frontier.links import Entry, Link
 from crawler.options import Asset
 from crawler.sources import analysed
+from crawler.store.changes import setting
 from crawler.strategies.base import Follow, Verdict, Visit
 from crawler.strategies.structural.sights import Sight, Sights
 from dedup.urls import canonical_url, url_hash
@@ -189,7 +191,7 @@ class Mapper:
             shown = {page["_id"] for page in pages.find({"kept": True}, ["_id"])}
             for urls, kept in ((shown - likeness.targets, False), (likeness.targets - shown, True)):
                 chosen = {"_id": {"$in": list(urls)}, "status": "fetched"}
-                pages.update_many(chosen, {"$set": {"kept": kept, "score": kept / 2}})
+                pages.update_many(chosen, setting({"kept": kept, "score": kept * LIKE}))
 
     def _link(self, errand: Errand) -> Link:
         note = _note(errand.link, errand.turns) if errand.turns else b""

@@ -10,17 +10,19 @@ from classifier.templates.template import LIKE
 from crawler.crawl import Crawl
 from crawler.errors import TopichoundError, UsageError
 from crawler.options import Asset, CrawlOptions
+from crawler.store.changes import setting
 from crawler.strategies.base import Follow, Strategy, Verdict, Visit
 from crawler.strategies.structural.following import Follower
 from crawler.strategies.structural.health import breakage, idle_rule_warnings, script_warning
 from crawler.strategies.structural.mapping import Findings, Mapper
 from crawler.strategies.structural.state import State, load_state, save_state
+from crawler.strategies.structural.topic import TopicFilter
 
 logger = logging.getLogger(__name__)
 
 _SCOPE_OPTIONS = ("include", "exclude", "max_depth")
 _JUDGING_OPTIONS = ("keywords", "examples", "counter_examples", "topics", "model", "keep", "min_score")
-_NOT_KEPT = {"$set": {"kept": False, "score": 0.0, "topics": []}, "$unset": {"fields": ""}}
+_NOT_KEPT = setting({"kept": False, "score": 0.0, "topics": [], "fields": {}})
 
 
 class StructuralStrategy(Strategy):
@@ -35,11 +37,11 @@ class StructuralStrategy(Strategy):
         def differs(*names: str) -> bool:
             return any(getattr(options, name) != getattr(before, name) for name in names)
 
-        is_new_pattern = options.pattern and (differs("pattern") or not options.like)
         is_new_sample = options.like and (differs("like") or (differs("counter_examples") and not options.has_topic))
         if options.pattern and options.like and differs("pattern") and differs("like"):
             raise UsageError("give --like to learn a pattern or --pattern to follow one, not both")
-        if options.pattern and is_new_pattern and (differs("pattern") or differs("like")):
+        TopicFilter(self.crawl).prepare()
+        if options.pattern and (differs("pattern") or (differs("like") and not options.like)):
             self._start_over(State(False, self._read_file(options.pattern)))
         elif is_new_sample or (options.like and not options.pattern and differs("pattern", *_SCOPE_OPTIONS)):
             # What the store can give again is read again, since it may be newer and the bounds may be others.
@@ -125,7 +127,7 @@ class StructuralStrategy(Strategy):
     def _start_over(self, state: State) -> None:
         store = self.crawl.store
         store.collection("trail").delete_many({})
-        store.pages.update_many({"status": "fetched", "score": {"$ne": 0}}, _NOT_KEPT)
+        store.pages.update_many({"status": "fetched", "$or": [{"kept": True}, {"score": {"$ne": 0}}]}, _NOT_KEPT)
         save_state(store, state)
 
     def _check(self, pattern: Pattern) -> None:
