@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+import os.path
 from collections.abc import Iterator
 
 from crawler.errors import TopichoundError
@@ -20,18 +21,21 @@ def run(arguments: argparse.Namespace) -> int:
     from crawler.labelling.classifying import classify_sources, load_model
 
     model = load_model(arguments.model)
-    failed: list[bool] = []
+    skipped: list[str] = []
+    labelled = 0
 
     def reported() -> Iterator[Record]:
+        nonlocal labelled
         for record in classify_sources(model, arguments.sources):
             if record["error"]:
                 logger.warning("skipped %s: %s", record["source"], record["error"])
-            # A stray file in a folder is no failure; a source named on the command line is.
-            failed.append(bool(record["error"]) and record["source"] in named)
+                skipped.append(record["source"])
+            else:
+                labelled += 1
             yield record
 
-    named = set(arguments.sources)
     print_records(reported(), arguments.format, columns=["source", "label", "confidence"])
-    if not failed:
-        raise TopichoundError(f"no files in {', '.join(arguments.sources)}")
-    return int(any(failed))
+    if not labelled:
+        raise TopichoundError("there was no page to label")
+    # A stray file among pages is no failure. A file that is missing, or a URL that did not answer, is.
+    return int(not all(map(os.path.exists, set(skipped).intersection(arguments.sources))))

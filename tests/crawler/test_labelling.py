@@ -52,10 +52,10 @@ def test_train_and_classify_a_folder_as_users_keep_it(isolated, tmp_path):
     (tmp_path / "new").mkdir()
     for name, content in new.items():
         (tmp_path / "new" / name).write_text(content, encoding="utf-8")
-    rows = isolated.rows("classify", "my.model", "new")
+    rows = isolated.rows("classify", "my.model", *(f"new/{name}" for name in new))
     assert [row["label"] for row in rows] == ["sport", "法律", "law", None]
     assert all(0.25 < row["confidence"] <= 1 for row in rows[:3])
-    assert "missing.html" in isolated("classify", "my.model", "missing.html", status=1).stderr
+    assert "missing.html" in isolated("classify", "my.model", "new", "missing.html", status=1).stderr
 
 
 def test_training_refuses_with_the_cause_and_loses_nothing(tmp_path):
