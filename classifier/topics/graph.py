@@ -6,10 +6,11 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from classifier.topics.arrays import Floats, Ids, Indices, Keys, find, joined, owners
+from classifier.topics.arrays import Floats, Ids, Indices, Keys, Mask, Table, find, joined, maxima, owners
 from classifier.topics.observations import Observation, Sign, Text, Trait
 
 _MOST_REDIRECTS = 3
+_LATE_CLAIM = 0.0
 
 
 class Graph:
@@ -37,6 +38,7 @@ class Graph:
         first_edges = self.out_degrees.cumsum() - self.out_degrees
         described = joined([page.described for page in pages], np.intp)
         self.sighting_nodes: Indices = self.targets[first_edges[self.sighting_pages] + described]
+        self.on_hub: Mask = np.array([page.digest.is_hub for page in pages], np.bool_)[self.sighting_pages]
         self.sightings = np.bincount(self.sighting_nodes, minlength=self.size)
         self.traits: Ids = joined([page.traits for page in pages], np.uint32).reshape(-1, len(Trait))
         self.signs: NDArray[np.bool_] = joined([page.signs for page in pages], np.bool_).reshape(-1, len(Sign))
@@ -61,16 +63,55 @@ class Graph:
         """Each edge's share of the credit for its target: it is split among the pages that showed it in time."""
         orders = np.array([page.order for page in self.pages])
         in_time = ~self.is_fetched[self.targets] | (orders[self.pages_of_nodes[self.targets]] > orders[self.sources])
-        shares: Floats = in_time / np.maximum(1, np.bincount(self.targets, in_time, self.size))[self.targets]
+        claims = np.where(in_time, 1.0, _LATE_CLAIM)
+        shares: Floats = claims / np.maximum(1, np.bincount(self.targets, claims, self.size))[self.targets]
         return shares
+
+    @cached_property
+    def name_hashes(self) -> Floats:
+        """A number for each node, shared by the nodes whose anchors have the same words."""
+        in_anchor = self.word_texts == Text.ANCHOR
+        totals = np.bincount(self.word_nodes[in_anchor], self.words[in_anchor], self.size)
+        return np.asarray(totals // np.maximum(1, self.sightings) % 2**32)
+
+    @cached_property
+    def names(self) -> Indices:
+        """The same, counted from 0."""
+        return np.unique(self.name_hashes, return_inverse=True)[1]
+
+    @cached_property
+    def sighting_lists(self) -> Indices:
+        """A number for each sighting, shared by the links with one tag path on one page."""
+        return np.unique(self.traits[:, Trait.SIBLINGS], return_inverse=True)[1]
+
+    @cached_property
+    def is_named(self) -> Mask:
+        """The nodes that a menu calls by a short name."""
+        signs = self.signs.T
+        return maxima(self.sighting_nodes, signs[Sign.SHORT] & ~signs[Sign.ONWARD], self.size) > 0
+
+    @cached_property
+    def sections(self) -> Ids:
+        """A number for each sighting, shared by the links of one section of a site.
+
+        That is one list over all its pages. The main lists of hubs that go by one name are one section too, so that
+        what is learned of "Law" on one site holds on the next.
+        """
+        listings = self.traits[:, Trait.LISTING]
+        parents = self.page_nodes[self.sighting_pages]
+        lengths = np.bincount(self.sighting_lists, ~self.signs[:, Sign.SHORT])[self.sighting_lists]
+        is_main = (lengths > 1) & (lengths == maxima(self.sighting_pages, lengths, len(self.pages))[self.sighting_pages])
+        named = is_main & self.on_hub & self.is_named[parents]
+        renamed, first = np.unique(listings[named], return_index=True)
+        names = self.name_hashes[parents[named][first]]
+        return Table(renamed, names).look_up(listings, listings).astype(np.uint32)
 
     def listings(self) -> Floats | None:
         """For each pair of pages, how far the same lists on hubs hold both: from 0 to 1."""
-        is_hub = np.array([page.digest.is_hub for page in self.pages], np.bool_)
-        listed = is_hub[self.sighting_pages] & self.is_fetched[self.sighting_nodes]
+        listed = self.on_hub & self.is_fetched[self.sighting_nodes]
         if not listed.any():
             return None
-        lists, columns = np.unique(self.traits[listed, Trait.LISTING], return_inverse=True)
+        lists, columns = np.unique(self.sections[listed], return_inverse=True)
         members = np.zeros((len(self.pages), len(lists)), np.float32)
         members[self.pages_of_nodes[self.sighting_nodes[listed]], columns] = 1
         # A long list is more likely a section of the site than a box of odds and ends.

@@ -49,7 +49,7 @@ def measures(graph: Graph, description: Description, relevance: Floats, leanings
     siblings_fetched = sums(sources, fetched, len(relevance))[sources] - fetched
     siblings_relevant = sums(sources, outcomes[targets], len(relevance))[sources] - outcomes[targets]
 
-    groups = np.unique(graph.traits[:, Trait.SIBLINGS], return_inverse=True)[1]
+    groups = graph.sighting_lists
     promise = (2 * named + wording)[sighted]
     group_promise = (np.bincount(groups, promise)[groups] - promise) / (np.bincount(groups)[groups] + 2)
 
@@ -102,7 +102,9 @@ def cues(graph: Graph) -> Cues:
     word_values = 1 / sightings[word_nodes] / np.sqrt(np.maximum(1, lengths / 2))
     word_ids = graph.words[chosen].astype(np.int64) * KINDS + np.where(in_url, URL_WORD, ANCHOR_WORD)
 
-    trait_ids = graph.traits.astype(np.int64) * KINDS + np.arange(len(Trait))
+    traits = graph.traits.astype(np.int64)
+    traits[:, Trait.LISTING] = graph.sections
+    trait_ids = traits * KINDS + np.arange(len(Trait))
     # Each list that holds a link is evidence of its own, whereas its URL is the same every time.
     powers = np.array([-0.5 if trait in (Trait.SIBLINGS, Trait.LISTING) else -1.0 for trait in Trait])
     trait_values = sightings[graph.sighting_nodes, None] ** powers

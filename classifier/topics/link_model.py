@@ -13,10 +13,10 @@ from classifier.topics.arrays import Floats, Table, find, joined, logit, maxima,
 from classifier.topics.description import Description, Digest
 from classifier.topics.graph import Graph
 from classifier.topics.link_features import ANCHOR_WORD, KINDS, PARENT, URL_WORD, Cues, cues, hub_worth, measures
-from classifier.topics.observations import Sign, Text, Trait
+from classifier.topics.observations import Sign, Trait
 from classifier.topics.regression import Design, fit_logistic
 
-_ONWARD = "next page of a good hub"
+_ONWARD, _NAMESAKES = "next page of a good hub", "same anchor as a good hub"
 # Weights before anything is learned: for being relevant, and for being a hub.
 _PRIORS = {
     "base rate": (-3.5, -3.0),
@@ -38,7 +38,8 @@ _PRIORS = {
     "short anchor": (0.0, 0.5),
     "under its parent's folder": (-0.5, 0.0),
     "on another host": (-0.5, -0.5),
-    _ONWARD: (0.0, 3.0),
+    _ONWARD: (0.0, 6.0),
+    _NAMESAKES: (0.0, 5.0),
 }
 _BASE_VARIANCE, _MEASURE_VARIANCE = 1.0, 0.1
 # Each kind of cue: its name, and how far its weights may stray from 0, for being relevant and for being a hub.
@@ -144,18 +145,15 @@ def fit_link_model(graph: Graph, description: Description, relevance: Floats) ->
 def _untried_sections(graph: Graph) -> Floats:
     """From 0 to 1: a menu's entry under a name not yet tried. Its fellows' failure says little about it."""
     short, main = (maxima(graph.sighting_nodes, graph.signs[:, sign], graph.size) for sign in (Sign.SHORT, Sign.MAIN))
-    in_anchor = graph.word_texts == Text.ANCHOR
-    names = maxima(graph.word_nodes[in_anchor], graph.words[in_anchor], graph.size)
-    namesakes = np.unique(names, return_inverse=True)[1]
-    tries = np.bincount(namesakes, graph.is_fetched)[namesakes]
+    tries = np.bincount(graph.names, graph.is_fetched)[graph.names]
     novelty: Floats = short * (1 - main) * np.clip((graph.in_degrees - 1) / 6, 0, 1) / (1 + 4 * tries)
     return novelty
 
 
 def _matrix(measured: dict[str, Floats]) -> Floats:
-    """The last column stays empty until `_add_hubs`."""
-    columns = [measured[name] for name in _PRIORS if name != _ONWARD]
-    return np.stack([*columns, np.zeros(len(columns[0]))], axis=1)
+    """The last two columns stay empty until `_add_hubs`."""
+    columns = [measured[name] for name in _PRIORS if name not in (_ONWARD, _NAMESAKES)]
+    return np.stack([*columns, *np.zeros((2, len(columns[0])))], axis=1)
 
 
 def _add_hubs(dense: Floats, graph: Graph, relevance: Floats, chances: Floats) -> Floats:
@@ -167,7 +165,10 @@ def _add_hubs(dense: Floats, graph: Graph, relevance: Floats, chances: Floats) -
         credit = np.maximum(direct, _TUNNELLING * graph.of_nodes(worth))[graph.targets] * graph.credit_shares
         worth = hub_worth(sums(graph.sources, credit, len(relevance)), graph.out_degrees)
     onward = graph.signs[:, Sign.ONWARD]
-    dense[:, -1] = maxima(graph.sighting_nodes, onward * np.sqrt(worth)[graph.sighting_pages], graph.size)
+    dense[:, -2] = maxima(graph.sighting_nodes, onward * worth[graph.sighting_pages], graph.size)
+    own, names = graph.of_nodes(worth), graph.names
+    others = np.bincount(names, graph.is_fetched)[names] - graph.is_fetched
+    dense[:, -1] = (np.bincount(names, own)[names] - own) / (others + 0.5) * graph.is_named
     return worth
 
 

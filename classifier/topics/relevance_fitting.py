@@ -25,8 +25,10 @@ _LISTING_STRENGTH, _TOPICAL_LISTING = 10.0, 0.25
 _MARGIN = 3.0
 _SUP = 8
 _OFF_TOPIC = 0.27
-_XP = 0.5
+_XP = 0.6
 _XS = 1
+_XO=.4
+_XH=0
 _XC = 0
 _XK = 12
 _TRUST = 2.5
@@ -230,10 +232,11 @@ class _TopicFit:
             coefficients = inverse @ targets
             left_out = (targets - coefficients / inverse.diagonal())[:fetched]
             low, high = _means(left_out[candidates], beliefs[candidates])
-            low = min(low, _OFF_TOPIC)
+            low = min(low, _OFF_TOPIC if not self.contrasted else _XO)
+            if self.contrasted and _XH: high=max(high,(targets - coefficients / inverse.diagonal())[self._labels==1].mean()*_XH)
             gap = max(0.0, high - low)
             # Resemblance says nothing until there are pages of both kinds, and they differ.
-            support = min(1.0, (beliefs[candidates] ** 2).sum() / _SUP)
+            support = min(1.0, (beliefs[candidates] ** 2).sum() / (30 if self.contrasted else _SUP))
             variance = left_out[candidates].var() + 0.002
             slope = (
                 (_XS if self.contrasted else 1)

@@ -42,4 +42,4 @@ def term_ids(terms: Collection[str]) -> Ids:
 
 def telling(ids: Ids) -> Mask:
     """Which of these terms are neither stop words nor figures."""
-    return np.equal(ids & 1, 0)
+    return np.asarray(ids & 1 == 0)

@@ -62,7 +62,8 @@ class Memory:
         """Count some more requests. Returns their total and the version of the latest model."""
         pipeline = self._redis.pipeline(transaction=False)
         pipeline.incrby(self._counter, requests)
-        total, version = pipeline.get(self._version).execute()
+        pipeline.get(self._version)
+        total, version = pipeline.execute()
         return int(total), int(version or 0)
 
     def load(self) -> State | None:
