@@ -25,7 +25,7 @@ class Crawl:
     def load(cls, servers: Servers, name: str) -> Self:
         """Raises NotFoundError if there is no such crawl."""
         store = CrawlStore(servers.database, name)
-        return cls(*store.load(), store, Frontier(servers.redis, name))
+        return cls(*store.load(), store, Frontier(servers.redis, name, store.journal))
 
     @property
     def name(self) -> str:

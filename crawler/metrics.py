@@ -15,7 +15,7 @@ from prometheus_client.registry import Collector
 from crawler.errors import TopichoundError
 from crawler.frontier.frontier import Frontier
 from crawler.servers.connections import SERVER_ERRORS, Servers
-from crawler.store.crawls import crawl_names
+from crawler.store.crawls import CrawlStore, crawl_names
 
 _CRAWL_GAUGES = {
     "requests": "Page requests charged to the budget of the crawl or of its refresh.",
@@ -56,14 +56,14 @@ class WorkerMetrics(Collector):
         )
         registered = crawl_names(self._servers.database)
         for name in self._names or registered:
-            frontier = Frontier(self._servers.redis, name)
+            frontier = Frontier(self._servers.redis, name, CrawlStore(self._servers.database, name).journal)
             state = frontier.state()
-            status.add_metric([name, state.status], 1)
+            status.add_metric([name, "paused" if state.shortage else state.status], 1)
             for field, gauge in gauges.items():
                 gauge.add_metric([name], getattr(state, field))
             for worker in frontier.workers().values():
                 if worker["machine"] == socket.gethostname() and worker["pid"] in pids:
-                    for outcome, count in worker.get("outcomes", {}).items():
+                    for outcome, count in worker["outcomes"].items():
                         outcomes.add_metric([name, str(worker["pid"]), outcome], count)
         yield from (*gauges.values(), status, outcomes)
         used = self._servers.redis.info("memory")["used_memory"]

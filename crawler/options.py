@@ -16,6 +16,16 @@ Count = Annotated[int, Meta(ge=0, le=2**48)]
 Weight = Annotated[float, Meta(ge=-1000, le=1000)]
 
 _KEYWORD_SEPARATORS = re.compile(r"[,，、;；\n]")
+_DURATION_PART = re.compile(r"(\d+(?:\.\d+)?)\s*([a-z]+)")
+_NAMED_DURATIONS = {"0": "0s", "never": "0s", "hourly": "1h", "daily": "1d", "weekly": "1w"}
+_SPELLINGS = {
+    1: "s sec secs second seconds",
+    60: "m min mins minute minutes",
+    3600: "h hr hrs hour hours",
+    86400: "d day days",
+    604800: "w week weeks",
+}
+_UNITS = {unit: seconds for seconds, units in _SPELLINGS.items() for unit in units.split()}
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _CONTROL_CODE = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 _HARMLESS_HEADER = re.compile(r"accept(-.*)?|from|referer|dnt|cache-control|user-agent", re.IGNORECASE)
@@ -52,6 +62,8 @@ class CrawlOptions(Topic, frozen=True, forbid_unknown_fields=True):
     exclude: list[str] = []
     stay_on_site: bool = False
     delay: Annotated[float, Meta(ge=0, le=3600)] = 1.0
+    every: Annotated[float, Meta(ge=0, le=1e9)] = 0  # seconds between refreshes; 0: none
+    queue_memory: Annotated[float, Meta(gt=0, le=1e6)] = 512  # MB of Redis; further links wait in MongoDB
     allow_private: bool = False
     user_agent: Annotated[str, Meta(min_length=1)] = USER_AGENT
     headers: dict[str, str] = {}
@@ -86,6 +98,8 @@ class CrawlOptions(Topic, frozen=True, forbid_unknown_fields=True):
 
 def changed(options: CrawlOptions, changes: Mapping[str, Any]) -> CrawlOptions:
     """`options` with some fields replaced. Raises UsageError, naming the option, if the result makes no sense."""
+    if isinstance(every := changes.get("every"), str):
+        changes = {**changes, "every": parse_duration(every)}
     try:
         result = msgspec.convert(
             msgspec.to_builtins(options) | msgspec.to_builtins(changes), CrawlOptions, strict=False
@@ -97,6 +111,16 @@ def changed(options: CrawlOptions, changes: Mapping[str, Any]) -> CrawlOptions:
         raise UsageError(f"{place.replace('_', '-')}: {problem}" if place else problem) from None
     _check(result)
     return result
+
+
+def parse_duration(text: str) -> float:
+    """The seconds of `90s`, `30 min`, `1d12h` or `weekly`. A number needs its unit, unless it is 0."""
+    spelled = text.strip().lower()
+    spelled = _NAMED_DURATIONS.get(spelled, spelled)
+    parts = _DURATION_PART.findall(spelled)
+    if not parts or _DURATION_PART.sub("", spelled).strip(" ,") or any(unit not in _UNITS for _, unit in parts):
+        raise UsageError(f"every: expected a duration such as 30m, 6h, 1d or 2w, or 0 for never; got '{text}'")
+    return sum(float(count) * _UNITS[unit] for count, unit in parts)
 
 
 def parse_keywords(given: object) -> dict[str, float]:

@@ -34,6 +34,17 @@ def add_crawl_options(parser: argparse.ArgumentParser) -> None:
     bound("--exclude", action="append", metavar="RE", help="follow no URL that matches")
     bound("--stay-on-site", action=argparse.BooleanOptionalAction, help="only the entry points' sites and their PDFs")
 
+    fresh = parser.add_argument_group("staying fresh and small").add_argument
+    fresh("--refresh", action="store_true", help="revisit the stored pages, to find new and changed ones")
+    fresh("--every", default=argparse.SUPPRESS, metavar="DURATION", help="keep refreshing, such as every 6h; 0: stop")
+    fresh(
+        "--queue-memory",
+        type=float,
+        default=argparse.SUPPRESS,
+        metavar="MB",
+        help="Redis's memory for queued links; the lowest then wait in MongoDB (default: 512)",
+    )
+
     how = parser.add_argument_group("manners and safety", argument_default=argparse.SUPPRESS).add_argument
     how("--delay", type=float, metavar="SECONDS", help="least time between requests to one host (default: 1)")
     how("--allow-private", action=argparse.BooleanOptionalAction, help="follow links to private addresses")

@@ -10,9 +10,10 @@ from collections.abc import Sequence
 
 from crawler.crawl import Crawl
 from crawler.errors import NotFoundError, TopichoundError
+from crawler.logs import logs_are_json
 from crawler.operations import status
 from crawler.operations.workers import Workers
-from crawler.servers.connections import OUTAGES, Servers, outlasting
+from crawler.servers.connections import SERVER_ERRORS, Servers, outlasting
 
 logger = logging.getLogger(__name__)
 
@@ -37,20 +38,22 @@ class _Meter:
         now, (then, fetched_then) = status.progress(self._crawl), self._recent[0]
         self._recent.append((time.monotonic(), now.fetched))
         speed = (now.fetched - fetched_then) / (time.monotonic() - then)
-        paused = " (paused)" if now.state.status == "paused" else ""
-        return f"{self._crawl.name}{paused}: {_counts(now)}, {speed:.1f} pages/s, {now.state.queued:,} queued"
+        aside = status.activity(now.state)
+        aside = "" if aside == "running" else f" ({aside})"
+        return f"{self._crawl.name}{aside}: {_counts(now)}, {speed:.1f} pages/s, {now.queued:,} queued"
 
 
 def work(servers: Servers, crawls: Sequence[Crawl], count: int, *, wait: bool = False) -> None:
     """Run workers until the crawls have ended. Ctrl-C and SIGTERM stop them cleanly."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    meters, is_live = [_Meter(crawl) for crawl in crawls], sys.stderr.isatty() and bool(crawls)
+    meters, is_live = [outlasting(_Meter, crawl) for crawl in crawls], sys.stderr.isatty() and bool(crawls)
+    is_live = is_live and not logs_are_json()
     with Workers(servers, [crawl.name for crawl in crawls], count, wait=wait) as workers:
         try:
             if is_live:
                 _show_live(workers, meters)
             while not is_live and not workers.wait(_LOG_SECONDS):
-                with contextlib.suppress(*OUTAGES):  # the workers say so
+                with contextlib.suppress(*SERVER_ERRORS):  # the workers say so
                     for meter in meters:
                         logger.info("%s", meter.line())
         except KeyboardInterrupt:
@@ -71,9 +74,12 @@ def _show_live(workers: Workers, meters: Sequence[_Meter]) -> None:
     from rich.text import Text
 
     with Live(console=Console(stderr=True), auto_refresh=False, transient=True) as live:
-        while not workers.wait(_LIVE_SECONDS):
-            with contextlib.suppress(*OUTAGES):
+        counting = 0.0
+        while not workers.wait(_LIVE_SECONDS + 10 * counting):  # counting a large crawl must not slow it
+            started = time.monotonic()
+            with contextlib.suppress(*SERVER_ERRORS):
                 live.update(Text("\n".join(meter.line() for meter in meters)), refresh=True)
+                counting = time.monotonic() - started
 
 
 def _counts(now: status.Progress) -> str:
@@ -90,7 +96,9 @@ def _summarise(crawl: Crawl, seconds: float) -> None:
     if failure := status.failure_of(crawl):
         raise TopichoundError(f"'{name}' failed: {failure}")
     logger.info("'%s' ended after %.0f s because %s.", name, seconds, status.ending_of(now.state))
-    logger.info("  %s, %s queued", _counts(now), f"{now.state.queued:,}")
+    logger.info("  %s, %s queued", _counts(now), f"{now.queued:,}")
+    if now.state.round:
+        logger.info("  this refresh: %s", ", ".join(f"{n:,} {what}" for what, n in status.refreshed(crawl).items()))
     for reason, count in status.not_fetched(crawl, limit=4).items():
         logger.info("  %d not stored: %s", count, reason)
     for origin, reason in list(crawl.frontier.troubled_hosts().items())[:4]:

@@ -24,7 +24,7 @@ def run(arguments: argparse.Namespace) -> int:
         is_known = CrawlStore(servers.database, name).exists() or servers.redis.exists(f"{name}:start_urls")
         if not seeds and not is_known:
             raise UsageError(f"'{name}' is a new crawl, so it needs an entry point: --seed URL or --seeds FILE")
-        crawl = register(servers, name, changes, seeds)
+        crawl = register(servers, name, changes, seeds, refresh=arguments.refresh)
         resume(crawl)
         crawl_to_the_end(servers, crawl, arguments.workers)
     return 0

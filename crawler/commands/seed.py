@@ -18,7 +18,7 @@ def run(arguments: argparse.Namespace) -> int:
 
     changes, seeds = read_crawl_options(arguments)
     with connected() as servers:
-        crawl = register(servers, arguments.name, changes, seeds)
-        queued = crawl.frontier.state().queued
+        crawl = register(servers, arguments.name, changes, seeds, refresh=arguments.refresh)
+        queued = crawl.frontier.state().queued + crawl.store.spilled.count()
     logger.info("'%s' has %d links queued. To fetch them: topichound worker %s", crawl.name, queued, crawl.name)
     return 0

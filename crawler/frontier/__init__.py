@@ -11,6 +11,10 @@ Of one crawl, under `crawl:NAME:`
     ready           zset    origins that may be asked, by their best link
     waiting         zset    the other origins that have links, by the time to look at them again
     cooling         zset    waiting origins that will be free in a moment, by their best link
+    spilled         hash    per origin, the priority of its best link that waits in MongoDB
+    hungry          set     origins whose best link is one of those
+    steward         hash    the lock for mending, spilling and beginning a refresh
+    shortage        string  the lack of disk or memory that holds the crawl; it expires unless renewed
     workers         set     workers that may hold leases
     held:WORKER     hash    that worker's leases
     sites           hash    each origin's site

@@ -5,6 +5,7 @@ import os
 import secrets
 import socket
 import time
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -15,6 +16,7 @@ from crawler.frontier.scripts import Argument, in_chunks
 
 LIFETIME_SECONDS = 15.0  # without a heartbeat
 HEARTBEAT_SECONDS = 2.0
+SEND_WITHIN_SECONDS = 4.0  # of asking for the lease, or the request is not sent
 NO_LIMIT = 2**31
 
 
@@ -23,13 +25,15 @@ class Grant:
     """New leases, and news of the crawl."""
 
     leases: list[Lease]
-    status: str
+    status: str  # also lost, until it is mended, and due, until its refresh has begun
     revision: int
     scope_length: int
     cookie_count: int
     pushed_seeds: int
     ending: str  # why there is nothing more to do, if so
     seconds_until_due: float
+    mended_at: int
+    needs_steward: bool
 
 
 class Release(NamedTuple):
@@ -53,11 +57,12 @@ class Leaseholder:
         self.id = secrets.token_hex(8)
         self._frontier, self._run = frontier, frontier.run
         self._lifetime = lifetime
-        self._description = json.dumps({"machine": socket.gethostname(), "pid": os.getpid()})
+        self.outcomes = Counter[str]()  # stored so far, by status; heartbeats publish them
 
     def heartbeat(self, held: Iterable[Lease]) -> None:
         """Stay alive, keeping only the leases in `held`. Call it before the first lease, and never during one."""
-        self._run("heartbeat", self.id, round(self._lifetime * 1000), self._description, *(lease.id for lease in held))
+        description = json.dumps({"machine": socket.gethostname(), "pid": os.getpid(), "outcomes": dict(self.outcomes)})
+        self._run("heartbeat", self.id, round(self._lifetime * 1000), description, *(lease.id for lease in held))
 
     def leave(self) -> None:
         """Hand back every lease."""
@@ -65,9 +70,10 @@ class Leaseholder:
 
     def lease(self, room: int, window: int = NO_LIMIT, floor: float = 0) -> Grant:
         asked = time.monotonic()
-        status, revision, scope, cookies, seeds, ending, wait, granted = self._run(
+        status, revision, scope, cookies, seeds, ending, wait, now, mended_at, needs_steward, granted = self._run(
             "lease", self.id, room, window, float(floor)
         )
+        self._frontier.set_clock(now)
         leases = [
             Lease(
                 url=link[8:].decode(),
@@ -80,7 +86,8 @@ class Leaseholder:
             )
             for link, priority, entry, stamp, set_aside in granted
         ]
-        return Grant(leases, status.decode(), revision, scope, cookies, seeds, ending.decode(), wait / 1000)
+        news = (revision, scope, cookies, seeds, ending.decode(), wait / 1000, mended_at, bool(needs_steward))
+        return Grant(leases, status.decode(), *news)
 
     def release(self, releases: Iterable[Release]) -> None:
         arguments: list[Argument] = []
@@ -89,9 +96,9 @@ class Leaseholder:
         self._run("release", self.id, *arguments)
 
     def ack(self, acks: Sequence[Ack], links: Sequence[Link] = ()) -> list[str]:
-        """End leases and add the links that they led to. Returns the URLs that were already requested."""
+        """End leases and add their links, which are in the journal. Returns the URLs that were already requested."""
         *earlier, last = list(in_chunks(links)) or [()]
-        requested = [url for chunk in earlier for url in self._frontier.add(chunk)]  # no ack before its links
+        requested = [url for chunk in earlier for url in self._frontier.offer(chunk)]  # no ack before its links
         arguments: list[Argument] = []
         for lease, refund, content in acks:
             arguments += (lease.id, int(refund), content)
@@ -105,4 +112,6 @@ class Leaseholder:
 
     def end(self, ticket: bytes, failure: str = "") -> bool:
         """End the crawl, unless links or options have changed since the ticket."""
-        return bool(self._run("finish", self.id, ticket, failure))
+        has_ended = bool(self._run("finish", self.id, ticket, failure))
+        self._frontier.record_standing()
+        return has_ended

@@ -3,7 +3,7 @@
 import struct
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from dedup.urls import url_hash
 
@@ -11,6 +11,7 @@ FORMAT = 1
 
 # common.lua reads these bytes by position.
 _HEADER = struct.Struct(">BBBBBBHqH")
+_REVISIT = 128
 _KEY = struct.Struct(">q")
 
 
@@ -33,18 +34,22 @@ class Entry(NamedTuple):
     exact_url: str = ""  # a redirect's own spelling of the URL, where the canonical one will not do
     crashes: int = 0
     attempts: int = 0
+    is_revisit: bool = False  # queued by a refresh, which alone sets its priority
 
     def pack(self) -> bytes:
         counts = (self.crashes, self.attempts, min(self.barren, 255), self.hops, min(self.depth, 65535))
         exact = self.exact_url.encode() + b" " if self.hops else b""
-        return _HEADER.pack(FORMAT, self.kind, *counts, self.parent, self.section) + exact + self.note
+        first = FORMAT | _REVISIT * self.is_revisit
+        return _HEADER.pack(first, self.kind, *counts, self.parent, self.section) + exact + self.note
 
     @classmethod
     def unpack(cls, packed: bytes) -> Self:
-        _, kind, crashes, attempts, barren, hops, depth, parent, section = _HEADER.unpack_from(packed)
+        first, kind, crashes, attempts, barren, hops, depth, parent, section = _HEADER.unpack_from(packed)
         rest = packed[_HEADER.size :]
         exact, note = rest.split(b" ", 1) if hops else (b"", rest)
-        return cls(Kind(kind), depth, parent, note, barren, section, hops, exact.decode(), crashes, attempts)
+        return cls(
+            Kind(kind), depth, parent, note, barren, section, hops, exact.decode(), crashes, attempts, first > _REVISIT
+        )
 
 
 class Link(NamedTuple):
@@ -64,6 +69,7 @@ class Lease:
     robots_stamp: bytes = b""  # names the robots.txt in force
     set_aside: str = ""  # "trap" or "poison": record it, and make no request
     granted: float = 0.0  # by this machine's monotonic clock
+    stored: dict[str, Any] | None = None  # in a refresh, what is known of the page
     id: bytes = field(default=b"", repr=False)
 
     @property

@@ -13,6 +13,8 @@ SHARED_PREFIX = "topichound:"
 Argument = bytes | str | int | float
 Item = TypeVar("Item")
 
+# Out of memory, Redis refuses only new links: work under way must end, and spilling must run.
+_FLAGS = {"add": "#!lua", "state": "#!lua flags=no-writes"}
 _ITEMS_PER_CALL = 2000  # Redis serves nobody else while a script runs
 
 
@@ -27,7 +29,8 @@ def in_chunks(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
 @cache
 def _source(step: str) -> str:
     parts = ["common", "offer", step] if step in {"add", "ack"} else ["common", step]
-    return "\n".join((files(__package__) / "lua" / f"{part}.lua").read_text("utf-8") for part in parts)
+    texts = [(files(__package__) / "lua" / f"{part}.lua").read_text("utf-8") for part in parts]
+    return "\n".join([_FLAGS.get(step, "#!lua flags=allow-oom"), *texts])
 
 
 class Scripts:

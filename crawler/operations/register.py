@@ -10,6 +10,8 @@ from crawler.frontier.frontier import Frontier
 from crawler.frontier.links import Entry, Link
 from crawler.operations.entry_points import add_entry_points, take_pushed_seeds
 from crawler.options import CrawlOptions, changed
+from crawler.recovery.room import refuse_eviction
+from crawler.recovery.steward import begin_refresh, make_whole
 from crawler.scope import Scope
 from crawler.seed_lists import entry_url
 from crawler.servers.connections import Servers
@@ -22,14 +24,23 @@ _SCOPE_OPTIONS = ("include", "exclude", "max_depth", "confined", "allow_private"
 
 
 def register(
-    servers: Servers, name: str, changes: Mapping[str, Any], seeds: Sequence[str] = (), *, trusted: bool = True
+    servers: Servers,
+    name: str,
+    changes: Mapping[str, Any],
+    seeds: Sequence[str] = (),
+    *,
+    trusted: bool = True,
+    refresh: bool = False,
 ) -> Crawl:
     """Create the crawl or replace some of its options, add entry points, and reopen it. Fetches nothing.
 
     `changes` has fields of CrawlOptions, with a Content wherever that has an Asset. The hosts of `trusted`
     entry points and samples may be private addresses. If anything is wrong, the crawl stays as it was.
+    With `refresh`, its stored pages are queued for another visit.
     """
-    store, frontier = CrawlStore(servers.database, name), Frontier(servers.redis, name)
+    store = CrawlStore(servers.database, name)
+    frontier = Frontier(servers.redis, name, store.journal)
+    refuse_eviction(frontier)
     previous, revision = store.load() if store.exists() else (None, 0)
     urls = list(dict.fromkeys(map(entry_url, seeds)))
     contents: list[Content] = []
@@ -38,6 +49,9 @@ def register(
         fields["like"] = [entry_url(sample) for sample in fields["like"]]
     options = changed(previous or CrawlOptions(), fields)
 
+    if previous:
+        make_whole(Crawl(previous, revision, store, frontier))
+    is_refreshing = (before := frontier.state()).round > 0 and before.status != "ended"
     crawl = Crawl(options, revision + (options != previous), store, frontier)
     if options != previous:
         try:
@@ -66,6 +80,9 @@ def register(
         has_new_sites = options.confined and len(frontier.scope_items()) > scope_size
         if has_new_sites or any(getattr(previous, field) != getattr(options, field) for field in _SCOPE_OPTIONS):
             _offer_stored_links(crawl)
+    if refresh and previous and not is_refreshing:  # an interrupted refresh just resumes
+        begin_refresh(crawl)
+        crawl = Crawl.load(servers, name)
     frontier.open(options, crawl.revision)  # last, so that no worker finds it open and empty
     return crawl
 

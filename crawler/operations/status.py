@@ -18,6 +18,7 @@ _ENDINGS = {
 @dataclass(frozen=True, slots=True)
 class Progress:
     state: State
+    queued: int  # in Redis and in MongoDB
     fetched: int
     kept: int  # as a query shows them: one copy of each
     duplicates: int
@@ -29,7 +30,29 @@ def progress(crawl: Crawl) -> Progress:
     state = crawl.frontier.state()
     fetched, relevant = count({"status": "fetched"}), count({"kept": True})
     kept, duplicates = count({"kept": True, "hidden": False}), count({"duplicate_of": {"$gt": ""}})
-    return Progress(state, fetched, kept, duplicates, min(relevant / max(fetched, 1), 1.0))
+    return Progress(
+        state,
+        state.queued + crawl.store.spilled.count(),
+        fetched,
+        kept,
+        duplicates,
+        min(relevant / max(fetched, 1), 1.0),
+    )
+
+
+def activity(state: State) -> str:
+    """The status as users see it."""
+    if state.status != "running":
+        return state.status
+    return "paused" if state.shortage else "running" if state.is_intact else "recovering"
+
+
+def refreshed(crawl: Crawl) -> dict[str, int]:
+    """What the latest refresh has found."""
+    pages, number = crawl.store.pages, crawl.store.journal.standing().round
+    finding = {"$cond": [{"$eq": ["$finding_round", number]}, "$finding", "unchanged"]}
+    counts = pages.aggregate([{"$match": {"status": "fetched", "round": number}}, {"$sortByCount": finding}])
+    return dict.fromkeys(["new", "changed", "vanished", "unchanged"], 0) | {c["_id"]: c["count"] for c in counts}
 
 
 def ending_of(state: State) -> str | None:
@@ -39,16 +62,20 @@ def ending_of(state: State) -> str | None:
 
 def overview(crawl: Crawl) -> dict[str, Any]:
     now, workers = progress(crawl), len(crawl.frontier.workers())
+    status = activity(now.state)
     return {
         "name": crawl.name,
-        "status": "idle" if now.state.status == "running" and not workers else now.state.status,
+        "status": "idle" if status in {"running", "recovering"} and not workers else status,
         "ending": ending_of(now.state),
         "requests": now.state.requests,
         "fetched": now.fetched,
         "kept": now.kept,
         "duplicates": now.duplicates,
         "harvest_rate": now.harvest_rate,
-        "queued": now.state.queued,
+        "queued": now.queued,
+        "spilled": now.queued - now.state.queued,
+        "refreshes": now.state.round,
+        "shortage": now.state.shortage or None,
         "leased": now.state.leased,
         "workers": workers,
     }
@@ -59,6 +86,7 @@ def details(crawl: Crawl) -> dict[str, Any]:
     return overview(crawl) | {
         "max_pages": options.max_pages,
         "delay": options.delay,
+        "every": options.every or None,
         "needs_javascript": needing_javascript(crawl),
         "not_fetched": not_fetched(crawl),
         "hosts_not_answering": crawl.frontier.troubled_hosts(),

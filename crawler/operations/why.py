@@ -11,7 +11,7 @@ from dedup.urls import host_of, origin_of
 
 _SHOWN = (
     *("status", "reason", "title", "fetched_at", "depth", "score", "kept", "topics", "label", "page_type"),
-    *("duplicate_of", "duplicate_evidence", "needs_javascript", "pruned"),
+    *("duplicate_of", "duplicate_evidence", "needs_javascript", "pruned", "checked_at", "version", "vanished_at"),
 )
 _LONGEST_PATH = 50
 _MOST_REFERRERS = 10
@@ -28,6 +28,14 @@ def why(crawl: Crawl, address: str) -> dict[str, Any]:
         fate = {"status": "queued" if priority is not None else "being fetched", "reason": trouble}
         fate |= {"priority": priority, "depth": entry.depth, "attempts": entry.attempts}
         parent = entry.parent
+    elif link := crawl.store.spilled.find(url):
+        fate = {
+            "status": "queued",
+            "reason": "it waits in MongoDB",
+            "priority": link.priority,
+            "depth": link.entry.depth,
+        }
+        parent = link.entry.parent
     elif referrers:
         fate = {
             "status": "not followed",

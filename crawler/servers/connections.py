@@ -22,7 +22,6 @@ from crawler.servers.redis_client import RedisClient
 logger = logging.getLogger(__name__)
 
 __all__ = [
-    "OUTAGES",
     "REDIS_SETTINGS",
     "SERVER_ERRORS",
     "Document",
@@ -38,7 +37,6 @@ Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
 
 SERVER_ERRORS = (redis.RedisError, pymongo.errors.PyMongoError)
-OUTAGES = SERVER_ERRORS
 
 # No silent retries: a script whose reply was lost has still run.
 REDIS_SETTINGS: Document = {

@@ -138,7 +138,8 @@ class LocalServers:
         data.mkdir(exist_ok=True)
         listen = ["--port", "0", "--unixsocket", self.redis.mark, "--unixsocketperm", "600"]
         persist = ["--dir", str(data), "--appendonly", "yes", "--save", ""]
-        return [programs / "redis-server", *listen, *persist, "--set-proc-title", "no"]
+        compact = ["--set-max-intset-entries", "65536"]  # keeps the seen set small past 30 million URLs
+        return [programs / "redis-server", *listen, *persist, *compact, "--set-proc-title", "no"]
 
     def _mongo_command(self, programs: Path) -> list[str | Path]:
         data = self.folder / "mongo"

@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 
 import msgspec
@@ -16,15 +17,20 @@ from crawler.options import Asset, CrawlOptions
 from crawler.servers.connections import Document
 from crawler.sources import Content
 from crawler.store.blobs import Blob, Blobs
+from crawler.store.changes import STAMP
+from crawler.store.journal import Addition, Journal
+from crawler.store.spilled import SpilledLinks
 
 FORMAT = 1
 
 _NAME = re.compile(r"\w[\w-]*(?:\.[\w-]+)*")
 _DUPLICATE_KEY = 11000
 _DURABLE = WriteConcern(w="majority", j=True)
+_ALONGSIDE = ThreadPoolExecutor(thread_name_prefix="store")
 _PAGE_INDEXES = [
     IndexModel("key"),
     IndexModel("status"),
+    IndexModel("checked_at"),
     IndexModel([("kept", 1), ("hidden", 1), ("score", -1), ("_id", 1)]),
     IndexModel("duplicate_of", partialFilterExpression={"duplicate_of": {"$gt": ""}}),
     IndexModel("needs_javascript", sparse=True),
@@ -48,9 +54,13 @@ class CrawlStore:
         self._database = database
         self._crawls = database.get_collection("crawls", write_concern=_DURABLE)
         self.pages = self.collection("pages")
-        self.entry_points = self.collection("entry_points").with_options(write_concern=_DURABLE)
-        self.originals = Blobs(self.collection("originals"))
-        self._assets = Blobs(self.collection("assets"))
+        self.entry_points = self._durable("entry_points")
+        self.originals = Blobs(self._durable("originals"))
+        self.versions = self._durable("versions")
+        self.earlier_originals = Blobs(self._durable("earlier_originals"))
+        self.journal = Journal(self._durable("journal"), self._crawls, name)
+        self.spilled = SpilledLinks(self._durable("spilled"))
+        self._assets = Blobs(self._durable("assets"))
 
     def collection(self, kind: str) -> Collection[Document]:
         """A collection that is deleted with the crawl. `kind` has no dot."""
@@ -78,6 +88,8 @@ class CrawlStore:
             "$setOnInsert": {"format": FORMAT, "created_at": datetime.now(UTC)},
         }
         self.pages.create_indexes(_PAGE_INDEXES)
+        self.journal.create_indexes()
+        self.spilled.create_indexes()
         saved = self._crawls.find_one_and_update(
             {"_id": self.name}, update, upsert=True, return_document=ReturnDocument.AFTER
         )
@@ -98,19 +110,30 @@ class CrawlStore:
             raise TopichoundError(f"the stored copy of {asset.name} is missing; give that option again")
         return Content(asset.name, blob.body, asset.url, asset.content_type)
 
-    def write(self, outcomes: Sequence[Document], originals: Iterable[Blob]) -> None:
-        """Store outcomes durably. A replay is harmless, and a failure never replaces a fetched page."""
-        self.originals.put(originals)  # the journal is one sequence, so the durable write below covers these
-        writes = [
+    def write(
+        self,
+        outcomes: Sequence[Document],
+        originals: Iterable[Blob],
+        links: Addition,
+        updates: Sequence[UpdateOne] = (),
+    ) -> None:
+        """Store outcomes durably, after their originals and their links.
+
+        A replay is harmless, and a failure never replaces a fetched page.
+        """
+        journalling = _ALONGSIDE.submit(self.journal.append, links)
+        self.originals.put(originals)
+        journalling.result()
+        writes: list[ReplaceOne[Document] | UpdateOne] = [
             ReplaceOne(
                 {"_id": outcome["_id"]} | ({} if outcome["status"] == "fetched" else {"status": {"$ne": "fetched"}}),
-                outcome,
+                outcome | STAMP,
                 upsert=True,
             )
             for outcome in outcomes
         ]
         try:
-            self.pages.with_options(write_concern=_DURABLE).bulk_write(writes, ordered=False)
+            self._durable("pages").bulk_write([*writes, *updates], ordered=False)
         except BulkWriteError as error:
             if error.details["writeConcernErrors"] or any(
                 failed["code"] != _DUPLICATE_KEY for failed in error.details["writeErrors"]
@@ -128,3 +151,6 @@ class CrawlStore:
             if collection.rpartition(".")[0] == f"crawl.{self.name}":
                 self._database.drop_collection(collection)
         self._crawls.delete_one({"_id": self.name})
+
+    def _durable(self, kind: str) -> Collection[Document]:
+        return self.collection(kind).with_options(write_concern=_DURABLE)

@@ -37,7 +37,9 @@ class Batcher:
 
     def submit(self, outcome: Outcome) -> None:
         self._backlog_bytes += _size(outcome)
-        if outcome.reply and b"%PDF-" in outcome.reply.body[:1024]:  # a slow one must not hold up a batch
+        if (
+            outcome.reply and not outcome.status and b"%PDF-" in outcome.reply.body[:1024]
+        ):  # a slow one must not hold up a batch
             analysis = asyncio.get_running_loop().run_in_executor(self._pdf_thread, _analyse_ahead, outcome)
             analysis.add_done_callback(lambda _: self._queue(outcome))
         else:

@@ -12,8 +12,9 @@ from crawler.fetch.addresses import PrivateAddressError
 from crawler.fetch.client import Client, Reply
 from crawler.fetch.cookies import Cookie
 from crawler.fetch.robots import Rules
-from crawler.frontier.leases import LIFETIME_SECONDS, Release
+from crawler.frontier.leases import SEND_WITHIN_SECONDS, Release
 from crawler.frontier.links import Kind, Lease
+from crawler.refresh.conditions import conditional_headers
 from crawler.servers.connections import outlasting
 from crawler.worker import outcomes
 from crawler.worker.batcher import Batcher
@@ -27,6 +28,7 @@ _MOST_UNSTORED = 160  # fetched and waiting for their batch; a crash has them fe
 _SMALL_WINDOW = 64  # below it, each lease waits for what the strategy learned from the last batch
 _POLL_SECONDS = 0.1
 _GRACE_SECONDS = 3.0
+_STEWARD_SECONDS = 1.0
 _SET_ASIDE = {
     "trap": "an endless part of the site: neither it nor the pages before it led to new content",
     "poison": "set aside: workers died on this page, even when it was tried alone",
@@ -55,19 +57,20 @@ class Dispatcher:
         self._under_way = 0
         self._report = Report()
         self._wake = asyncio.Event()
+        self._needs_steward = asyncio.Event()
         self._stop_by: float | None = None
         self._is_cut_off = False
 
     async def run(self) -> None:
         """Work until the crawl has ended, or until `stop` and the pages under way are stored."""
-        batching, leasing = asyncio.create_task(self._batcher.run()), asyncio.create_task(self._lease())
+        tasks = [asyncio.create_task(work) for work in (self._tend_frontier(), self._batcher.run(), self._lease())]
         try:
-            for task in (await asyncio.wait([batching, leasing], return_when=asyncio.FIRST_COMPLETED))[0]:
+            for task in (await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED))[0]:
                 task.result()
         finally:
             self.stop()
-            batching.cancel()
-            leasing.cancel()
+            for task in tasks:
+                task.cancel()
             await self._client.close()
 
     def stop(self) -> None:
@@ -77,7 +80,7 @@ class Dispatcher:
 
     async def fetch(self, job: Job, extra_headers: Mapping[str, str]) -> Reply:
         lease, options = job.lease, self._exchange.crawl.options
-        if self._stop_by or time.monotonic() - lease.granted > LIFETIME_SECONDS / 2:
+        if self._stop_by or time.monotonic() - lease.granted > SEND_WITHIN_SECONDS:
             raise _NotSentError
 
         def headers_for(url: str) -> dict[str, str]:
@@ -85,7 +88,10 @@ class Dispatcher:
 
         if lease.entry.kind == Kind.ROBOTS:
             return await self._client.follow(lease.url, headers_for, limits.ROBOTS_BYTES, pause=options.delay)
-        return await self._client.get(lease.entry.exact_url or lease.url, {**headers_for(lease.url), **extra_headers})
+        headers = {**headers_for(lease.url), **extra_headers}
+        if lease.stored:
+            headers |= conditional_headers(lease.stored)
+        return await self._client.get(lease.entry.exact_url or lease.url, headers)
 
     def on_reply(self, job: Job, reply: Reply) -> None:
         self._under_way -= 1
@@ -136,15 +142,22 @@ class Dispatcher:
                     self._is_cut_off = True
                     await self._client.close()
                 if not self._is_done:
-                    await self._rest(min(max(news.grant.seconds_until_due, 0.002), _POLL_SECONDS))
+                    await _wait_for(self._wake, min(max(news.grant.seconds_until_due, 0.002), _POLL_SECONDS))
             await loop.run_in_executor(thread, outlasting, self._exchange.leave)
         finally:
             thread.shutdown(wait=False)
 
-    async def _rest(self, seconds: float) -> None:
-        with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(seconds):
-                await self._wake.wait()
+    async def _tend_frontier(self) -> None:
+        """On a thread of its own, so that heartbeats go on during a long rebuild."""
+        loop, thread = asyncio.get_running_loop(), ThreadPoolExecutor(1, "steward")
+        try:
+            while True:
+                await loop.run_in_executor(thread, outlasting, self._exchange.steward.tend, self._exchange.crawl)
+                await asyncio.sleep(_POLL_SECONDS / 2)  # another worker may be at it
+                self._needs_steward.clear()
+                await _wait_for(self._needs_steward, _STEWARD_SECONDS)
+        finally:
+            thread.shutdown(wait=False)
 
     def _room(self, window: int) -> int:
         if (
@@ -166,9 +179,11 @@ class Dispatcher:
         if jobs := [job for job in jobs if self._may_send(job)]:
             self._under_way += len(jobs)
             self._send(jobs)
+        if grant.needs_steward:
+            self._needs_steward.set()
         if grant.ending and not self._stop_by:
             self._batcher.ask_to_end()
-        elif grant.status not in {"running", "paused"} and not grant.pushed_seeds:
+        elif grant.status not in {"running", "paused", "lost", "due"} and not grant.pushed_seeds:
             self.stop()
 
     def _may_send(self, job: Job) -> bool:
@@ -184,6 +199,8 @@ class Dispatcher:
             self._conclude(*outcomes.unasked(lease, "refused", "robots.txt forbids it", retry=True))
         elif is_followed_link and (objection := scope.objection(lease.url, lease.entry.depth)):
             self._conclude(*outcomes.unasked(lease, "skipped", objection, retry=True))  # the options have changed
+        elif lease.stored and lease.stored["is_vouched_for"]:
+            self._conclude(*outcomes.unasked(lease, "unchanged", "by the date in a sitemap"))
         else:
             return True
         return False
@@ -197,3 +214,9 @@ class Dispatcher:
     def _on_stored(self, batch: Sequence[Outcome]) -> None:
         self._held.difference_update(outcome.lease for outcome in batch)
         self._wake.set()
+
+
+async def _wait_for(event: asyncio.Event, seconds: float) -> None:
+    with contextlib.suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            await event.wait()

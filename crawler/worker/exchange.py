@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from crawler.crawl import Crawl
 from crawler.fetch.cookies import Cookie, SharedCookies
@@ -10,6 +10,8 @@ from crawler.fetch.robots import Rules, SharedRobots
 from crawler.frontier.leases import HEARTBEAT_SECONDS, Grant, Leaseholder, Release
 from crawler.frontier.links import Lease
 from crawler.operations.entry_points import take_pushed_seeds
+from crawler.recovery.steward import Steward
+from crawler.refresh.conditions import recall
 from crawler.scope import Scope
 from crawler.servers.connections import Servers
 from crawler.worker.pipeline import Pipeline
@@ -42,7 +44,9 @@ class Exchange:
         self.holder = Leaseholder(crawl.frontier)
         self._cookies = SharedCookies(crawl.frontier, self.holder.id)
         self._next_heartbeat = 0.0
+        self._mended_at = crawl.frontier.state().mended_at
         self._adopt(crawl)
+        self.steward = Steward(crawl)
 
     def round(self, report: Report, held: Sequence[Lease], room: int, window: int, floor: float) -> News:
         # If this round fails, the next begins with a heartbeat, which takes back the leases of a lost reply.
@@ -51,8 +55,10 @@ class Exchange:
         if time.monotonic() >= next_heartbeat:
             next_heartbeat = time.monotonic() + HEARTBEAT_SECONDS
             self.holder.heartbeat(held)
-        news = self._read_news(self.holder.lease(room, window, floor))
-        self._next_heartbeat = next_heartbeat
+        grant = self.holder.lease(room, window, floor)
+        was_mended = grant.status != "lost" and grant.mended_at != self._mended_at
+        news = self._read_news(grant, was_mended)
+        self._next_heartbeat = 0.0 if was_mended else next_heartbeat
         return news
 
     def leave(self) -> None:
@@ -61,7 +67,9 @@ class Exchange:
 
     def _adopt(self, crawl: Crawl) -> None:
         scope = Scope(crawl.options, crawl.frontier.scope_items())
-        self.pipeline = Pipeline(crawl, scope, self.holder)
+        self._round = crawl.store.journal.standing().round
+        crawl.frontier.now()  # sets its clock, which the pipeline reads
+        self.pipeline = Pipeline(crawl, scope, self.holder, self._round)
         self.crawl, self.scope = crawl, scope
         self._robots = SharedRobots(crawl.frontier.redis, crawl.options.robots_agent)
 
@@ -76,11 +84,16 @@ class Exchange:
         if report.releases:
             self.holder.release(report.releases)
 
-    def _read_news(self, grant: Grant) -> News:
-        if grant.status in {"deleted", "missing"}:
+    def _read_news(self, grant: Grant, was_mended: bool) -> News:
+        if grant.status == "lost" and self.crawl.frontier.state().status in {"deleted", "missing"}:
+            grant = replace(grant, status="deleted")
+        if grant.status in {"deleted", "lost"}:
             return News(grant, {}, [])
-        if grant.revision > self.crawl.revision:
+        if was_mended or grant.revision > self.crawl.revision:  # what the pipeline remembers no longer holds
             self._adopt(Crawl.load(self._servers, self.crawl.name))
+        self._mended_at = grant.mended_at
+        if self._round and grant.leases:
+            recall(self.crawl.store, grant.leases, self._round)
         if grant.scope_length > len(self.scope):
             self.scope.extend(self.crawl.frontier.scope_items(len(self.scope)))
         if grant.pushed_seeds:

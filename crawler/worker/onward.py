@@ -1,10 +1,11 @@
-"""The links that a stored batch hands to the frontier."""
+"""The links that a batch hands to the frontier."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
 from crawler import limits
 from crawler.crawl import Crawl
 from crawler.frontier.links import Entry, Kind, Link
+from crawler.refresh.priorities import of_new_link
 from crawler.scope import site_of
 from crawler.strategies.base import Follow, Strategy, Verdict
 from crawler.worker.novelty import section_of
@@ -62,9 +63,9 @@ class Onward:
             section = entry.section if barren > _WANDERING else section_of(visit.url)
         factor = _STALE_FACTOR if reading.is_mirror or barren > 1 else 1
         for url, priority, note in follows:
-            if url in self._requested:
+            if url in self._requested or url in reading.stored_links:
                 continue
-            priority *= factor
+            priority = (of_new_link(priority) if url in reading.new_links else priority) * factor
             before = self._offered.get(url)
             if not before or priority > before[0] + _NOTABLE_RISE or depth < before[1] or barren < before[2]:
                 yield Link(url, priority, Entry(Kind.PAGE, depth, visit.key, note, barren, section))
@@ -76,12 +77,15 @@ class Onward:
         targets = [reading.visit.redirect or "" for reading in readings]
         entered = [target for target, reading in zip(targets, readings, strict=True) if reading.is_entry_point]
         self._crawl.frontier.widen(sites=(site_of(origin_of(target)) for target in entered))
-        earlier = self._crawl.store.pages.find({"_id": {"$in": targets}, "status": "redirected"}, {"sets_cookie": 1})
+        redirecting = {"_id": {"$in": targets}, "$or": [{"status": "redirected"}, {"moved_to": {"$exists": True}}]}
+        earlier = [*self._crawl.store.pages.find(redirecting, {"sets_cookie": 1}), *(r.document for r in readings)]
         sets_cookie = {document["_id"]: document.get("sets_cookie", False) for document in earlier}
         for target, reading in zip(targets, readings, strict=True):
             lease = reading.outcome.lease
             exact = reading.exact_redirect if reading.exact_redirect != target else ""
-            entry = lease.entry._replace(hops=lease.entry.hops + 1, exact_url=exact, crashes=0, attempts=0)
+            entry = lease.entry._replace(
+                hops=lease.entry.hops + 1, exact_url=exact, crashes=0, attempts=0, is_revisit=False
+            )
             # A site may send us round to an address that redirected before, now with a cookie or a session id.
             again = target in sets_cookie and bool(exact or sets_cookie[target] or reading.document.get("sets_cookie"))
             parent = entry.parent if again or target == lease.url else lease.key

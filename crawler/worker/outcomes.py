@@ -9,7 +9,8 @@ from crawler.fetch.addresses import PrivateAddressError
 from crawler.fetch.client import FetchError, Reply, UnwantedError
 from crawler.fetch.robots import Rules
 from crawler.frontier.leases import Release
-from crawler.frontier.links import Lease
+from crawler.frontier.links import Kind, Lease
+from crawler.refresh.conditions import is_unchanged
 from extractor import Page, Unreadable
 
 _LONGEST_RETRY_AFTER = 24 * 3600
@@ -22,11 +23,17 @@ class Outcome:
     lease: Lease
     rules: Rules | None = None
     reply: Reply | None = None
-    status: str = ""  # failed, refused or skipped
+    status: str = ""  # failed, refused, skipped or unchanged
     reason: str = ""
     was_requested: bool = True
     retry: bool = False  # worth another try when the crawl is run again
     page: Page | Unreadable | None = None  # a PDF is analysed before it joins a batch
+
+    @property
+    def requests(self) -> int:
+        """The page requests that this lease and its link's earlier attempts have cost."""
+        entry = self.lease.entry
+        return entry.attempts + self.was_requested if entry.kind == Kind.PAGE else 0
 
 
 def is_overloaded(reply: Reply) -> bool:
@@ -46,6 +53,8 @@ def retry_after(reply: Reply) -> float:
 def of_reply(lease: Lease, rules: Rules | None, reply: Reply) -> tuple[Release, Outcome | None]:
     if is_overloaded(reply):
         return _of_transient_failure(lease, rules, f"HTTP {reply.status}", retry_after(reply))
+    if lease.stored and is_unchanged(lease.stored, reply):
+        return Release(lease), Outcome(lease, rules, reply, "unchanged")
     if 200 <= reply.status < 300 or reply.location:
         return Release(lease), Outcome(lease, rules, reply)
     return Release(lease), Outcome(lease, rules, status="failed", reason=f"HTTP {reply.status}")

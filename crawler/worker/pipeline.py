@@ -11,8 +11,10 @@ from crawler.crawl import Crawl
 from crawler.duplicates import CrawlDuplicates, settle_groups
 from crawler.errors import TopichoundError
 from crawler.frontier.leases import Ack, Leaseholder
+from crawler.refresh.revisits import Amendments, Revisits
 from crawler.scope import Scope
 from crawler.servers.connections import outlasting
+from crawler.store.journal import Addition
 from crawler.strategies import strategy_for
 from crawler.strategies.base import Verdict
 from crawler.worker.onward import Onward
@@ -28,11 +30,12 @@ _NOT_THE_PAGES_FAULT = (PyMongoError, RedisError, TopichoundError)
 class Pipeline:
     """Plain blocking code, for one thread. Every step is safe to repeat, and waits out a server's outage."""
 
-    def __init__(self, crawl: Crawl, scope: Scope, holder: Leaseholder) -> None:
+    def __init__(self, crawl: Crawl, scope: Scope, holder: Leaseholder, round_number: int) -> None:
         self._crawl, self._holder = crawl, holder
         self.strategy = strategy_for(crawl)
         self.is_steering = False  # between an ack and the strategy's response to it
-        self._reader = Reader(scope)
+        self._reader = Reader(scope, round_number)
+        self._revisits = Revisits(crawl.store, round_number) if round_number else None
         self._onward = Onward(crawl, self.strategy, self._reader.targets)
         self._duplicates = CrawlDuplicates(
             crawl.frontier.redis, crawl.frontier.prefix + "duplicates:", crawl.store.pages
@@ -74,17 +77,26 @@ class Pipeline:
             self._settle([Outcome(lease, status="failed", reason=f"internal error: {error!a}"[:300], retry=True)])
 
     def _settle(self, outcomes: Sequence[Outcome]) -> None:
-        readings = [self._reader.read(outcome) for outcome in outcomes]
+        now = self._crawl.frontier.now()
+        unchanged = [outcome for outcome in outcomes if outcome.status == "unchanged"]
+        readings = [self._reader.read(outcome, now) for outcome in outcomes if outcome.status != "unchanged"]
+        verdicts = self._judge(readings) if readings else []
+        amendments = outlasting(self._revisits.amend, readings, unchanged, now) if self._revisits else Amendments()
+        links = outlasting(self._onward.links, readings, verdicts) + amendments.links
+        outlasting(self._store, readings, Addition(now, links), amendments)
+        acks = [*map(_ack, readings), *(Ack(outcome.lease, not outcome.was_requested) for outcome in unchanged)]
+        self.is_steering = True
+        self._onward.note_requested(outlasting(self._holder.ack, acks, links))
+        self._onward.note_offered(links)
+        self._holder.outcomes.update([r.document["status"] for r in readings] + ["unchanged"] * len(unchanged))
+
+    def _judge(self, readings: Sequence[Reading]) -> list[Verdict]:
         stored = [(reading, page) for reading in readings if (page := reading.visit.page) and not reading.visit.noindex]
         outlasting(self._find_duplicates, stored)
         outlasting(self._label, stored)
         verdicts = outlasting(self.strategy.judge, [reading.visit for reading in readings])
         self._record(readings, verdicts)
-        outlasting(self._store, readings)
-        links = outlasting(self._onward.links, readings, verdicts)
-        self.is_steering = True
-        self._onward.note_requested(outlasting(self._holder.ack, [_ack(reading) for reading in readings], links))
-        self._onward.note_offered(links)
+        return verdicts
 
     def _find_duplicates(self, stored: Sequence[tuple[Reading, Page]]) -> None:
         matches = self._duplicates.find([(reading.visit.url, page) for reading, page in stored]) if stored else []
@@ -114,9 +126,10 @@ class Pipeline:
         ):
             document["page_type"] = page_type
 
-    def _store(self, readings: Sequence[Reading]) -> None:
+    def _store(self, readings: Sequence[Reading], links: Addition, amendments: Amendments) -> None:
         store = self._crawl.store
-        store.write([r.document for r in readings], [r.original for r in readings if r.original])
+        originals = [reading.original for reading in readings if reading.original]
+        store.write([reading.document for reading in readings], originals, links, amendments.updates)
         # Originals too: another worker may have stored a copy first.
         if urls := [reading.visit.url for reading in readings if reading.document["status"] == "fetched"]:
             settle_groups(store.pages, urls)

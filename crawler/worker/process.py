@@ -18,13 +18,14 @@ from scrapy.settings import Settings
 from crawler.errors import NotFoundError, TopichoundError
 from crawler.frontier.frontier import Frontier
 from crawler.logs import log_to_stderr
-from crawler.servers.connections import Servers, outlasting
-from crawler.store.crawls import crawl_names
+from crawler.servers.connections import SERVER_ERRORS, Servers, describe, outlasting
+from crawler.store.crawls import CrawlStore, crawl_names
 from crawler.worker.spider import CrawlSpider
 
 logger = logging.getLogger(__name__)
 
 _LOOK_SECONDS = 0.4
+_RETRY_SECONDS = 30  # a worker that stays tries a failed crawl again
 _STOP_SECONDS = 20  # if a server is down, a clean stop cannot finish
 
 
@@ -35,7 +36,8 @@ class Worker:
         settings.setmodule("crawler.worker.settings", "project")
         self._runner = AsyncCrawlerRunner(settings)
         self._running: dict[str, tuple[Crawler, asyncio.Task[None]]] = {}
-        self._failed: set[str] = set()
+        self._failed: dict[str, float] = {}  # with the time
+        self._has_periodic_crawl = False
         self._changed = asyncio.Event()
         self._is_stopping = False
 
@@ -45,13 +47,14 @@ class Worker:
         while True:
             self._changed.clear()
             if not self._is_stopping:
-                for name in await asyncio.to_thread(
-                    outlasting, self._with_work, servers, {*self._running, *self._failed}
-                ):
+                if self._wait:
+                    self._failed = {n: at for n, at in self._failed.items() if time.monotonic() < at + _RETRY_SECONDS}
+                taken = {*self._running, *self._failed}
+                for name in await asyncio.to_thread(outlasting, self._with_work, servers, taken):
                     self._start(name)
             if self._is_stopping:
                 self._stop_spiders()
-            if not self._running and (self._is_stopping or not self._wait):
+            if not self._running and (self._is_stopping or not (self._wait or self._has_periodic_crawl)):
                 return not self._failed
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(self._changed.wait(), _LOOK_SECONDS)
@@ -63,7 +66,9 @@ class Worker:
 
     def _with_work(self, servers: Servers, taken: set[str]) -> list[str]:
         names = [name for name in self._names or crawl_names(servers.database) if name not in taken]
-        return [name for name in names if Frontier(servers.redis, name).has_work()]
+        frontiers = [Frontier(servers.redis, name, CrawlStore(servers.database, name).journal) for name in names]
+        self._has_periodic_crawl = not self._wait and any(frontier.state().is_periodic for frontier in frontiers)
+        return [frontier.name for frontier in frontiers if frontier.has_work()]
 
     def _start(self, name: str) -> None:
         crawler = self._runner.create_crawler(CrawlSpider)
@@ -76,9 +81,9 @@ class Worker:
         error = task.exception()
         if error and not isinstance(error, NotFoundError):  # it may just have been deleted
             logger.error("%s: %s", name, error, exc_info=None if isinstance(error, TopichoundError) else error)
-            self._failed.add(name)
+            self._failed[name] = time.monotonic()
         elif getattr(crawler.spider, "has_failed", False):
-            self._failed.add(name)
+            self._failed[name] = time.monotonic()
         self._changed.set()
 
     def _stop_spiders(self) -> None:
@@ -111,4 +116,7 @@ def main() -> int:
         return 0 if uvloop.run(_work(sys.argv[1:])) else 1
     except TopichoundError as error:
         logger.error("topichound: %s", error)
+        return 1
+    except SERVER_ERRORS as error:
+        logger.error("topichound: %s", describe(error))
         return 1

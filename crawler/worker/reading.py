@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import datetime
 from itertools import accumulate, takewhile
 
 from crawler import limits
@@ -10,6 +10,7 @@ from crawler.fetch.addresses import PrivateAddressError
 from crawler.fetch.client import Reply
 from crawler.fetch.listings import Listing, read_listing
 from crawler.frontier.links import Kind
+from crawler.refresh.conditions import marks_of
 from crawler.scope import Scope, site_of
 from crawler.servers.connections import Document
 from crawler.store.blobs import Blob
@@ -43,6 +44,8 @@ class Reading:
     feeds: list[str] = field(default_factory=list)
     is_new: bool | None = None  # None unless it is a page
     is_mirror: bool = False
+    new_links: set[str] = field(default_factory=set)  # in a refresh: not there at the last visit
+    stored_links: set[str] = field(default_factory=set)  # in a refresh: listed, and known to be stored
 
     @property
     def is_entry_point(self) -> bool:
@@ -53,12 +56,12 @@ class Reading:
 
 
 class Reader:
-    def __init__(self, scope: Scope) -> None:
-        self._scope = scope
+    def __init__(self, scope: Scope, round_number: int) -> None:
+        self._scope, self._round = scope, round_number
         self._novelty = Novelty()
         self.targets = Targets(scope)
 
-    def read(self, outcome: Outcome) -> Reading:
+    def read(self, outcome: Outcome, now: datetime) -> Reading:
         lease, entry = outcome.lease, outcome.lease.entry
         document: Document = {
             "_id": lease.url,
@@ -67,7 +70,11 @@ class Reader:
             "parent": entry.parent or None,
             "depth": entry.depth,
             "site": site_of(origin_of(lease.url)),
-            "fetched_at": datetime.now(UTC),
+            "fetched_at": now,
+            "checked_at": now,
+            "round": self._round,
+            "requests": outcome.requests,
+            "entry": entry.pack(),
         }
         reading = Reading(outcome, Visit(lease.url, lease.key, entry.depth, lease.priority, entry.note), document)
         if outcome.reply is None:
@@ -101,8 +108,10 @@ class Reader:
 
     def _read_body(self, reading: Reading, reply: Reply) -> None:
         url, entry = reading.visit.url, reading.outcome.lease.entry
-        reading.listing = read_listing(reply.body, url, expected=entry.kind == Kind.SITEMAP)
+        reading.listing = read_listing(reply.body, url, expected=entry.kind == Kind.SITEMAP, dated=self._round > 0)
         if reading.listing:
+            if not reading.listing.is_feed:
+                reading.document["requests"] = 0
             reading.mark("listing", f"lists {len(reading.listing.pages) + len(reading.listing.sitemaps)} URLs")
             return
         if entry.kind == Kind.SITEMAP and not entry.hops:  # further on, it may be a real page that others link to
@@ -138,7 +147,7 @@ class Reader:
             visit.noindex = True
             reading.mark("noindex", "the page asks not to be indexed")
         else:
-            reading.document |= _fields(page)
+            reading.document |= _fields(page) | marks_of(reply)
             reading.original = _original(visit.url, reply)
 
     def _robots_directives(self, reply: Reply) -> set[str]:

@@ -1,6 +1,7 @@
 -- Leases the best links of the origins that may be asked now.
 -- Arguments: worker, room (of this worker), window (leases over all workers), floor (see Strategy.floor).
--- Returns: status, revision, scope length, cookie count, pushed seeds, ending, ms until an origin is due, leases.
+-- Returns: status, revision, scope length, cookie count, pushed seeds, ending, ms until an origin is due,
+-- the time, when the frontier was last mended, whether it needs its steward at once, leases.
 local AT_ONCE = 8 -- requests to one host, when there is no delay
 local ALONE_AFTER, POISON_AFTER = 2, 4 -- workers that died holding a link
 local TRAP_ANCESTORS, TRAP_STREAK = 2, 100
@@ -9,10 +10,11 @@ local MOMENT = 2000
 local worker, room, window, floor = take(4)
 local status, revision, cookies, agent, delay, max_pages, per_site, requests, leased, halt = unpack(call('HMGET', STATE,
   'status', 'revision', 'cookies', 'agent', 'delay', 'max_pages', 'max_pages_per_site', 'requests', 'leased', 'halt'))
-if not status then return { 'missing', 0, 0, 0, 0, '', 0, {} } end
+if not is_intact() then return { status == 'deleted' and status or 'lost', 0, 0, 0, 0, '', DAY, now, 0, 1, {} } end
+local mended_at, unsettled_until, gate = unpack(call('HMGET', STATE, 'mended_at', 'unsettled_until', 'gate'))
 delay, max_pages, per_site, requests = tonumber(delay), tonumber(max_pages), tonumber(per_site), tonumber(requests)
 room = math.min(room, window - leased)
-if status ~= 'running' or halt or not is_alive(worker) then room = 0 end
+if status ~= 'running' or halt or not is_alive(worker) or call('EXISTS', SHORTAGE) == 1 then room = 0 end
 
 local HELD = CRAWL .. 'held:' .. worker
 local leases = {}
@@ -44,7 +46,8 @@ end
 local function free_at(origin, host, own_delay)
   local times = call('HMGET', SHARED .. 'clock:' .. host, 'last', 'next')
   local health = call('HMGET', SHARED .. 'health:' .. origin, 'backoff', 'retry_after')
-  return math.max((times[1] or 0) + own_delay, times[2] or 0, health[1] or 0, health[2] or 0)
+  local last = math.max(times[1] or 0, own_delay > 0 and unsettled_until or 0)
+  return math.max(last + own_delay, times[2] or 0, health[1] or 0, health[2] or 0)
 end
 
 local function is_over_site_budget(origin)
@@ -55,13 +58,12 @@ local function serve(origin, score)
   if is_over_site_budget(origin) then return postpone(origin, score, NEVER) end
   local queue = CRAWL .. 'queue:' .. origin
   local member = best_of(queue)
-  local link = member:sub(1, 8) .. origin .. member:sub(9)
+  local link = join(origin, member)
   local bucket, id = bucket_of(link)
   local entry = call('HGET', CRAWL .. 'entries:' .. bucket, id)
 
   local function pop()
-    call('ZREM', queue, member)
-    call('HINCRBY', STATE, 'queued', -1)
+    dequeue(origin, member)
     rank(origin)
   end
 
@@ -111,6 +113,11 @@ end
 for _ = 1, 2000 do -- keeps one call short
   local origin, score = best_of(READY)
   if room <= 0 or not origin or (max_pages > 0 and requests >= max_pages) then break end
+  if gate and priority_of(score) < tonumber(gate) then -- a refresh reads its sitemaps first
+    if leased + #leases > 0 then break end
+    gate = false
+    call('HDEL', STATE, 'gate')
+  end
   if priority_of(score) < tonumber(floor) then
     local _, coming = best_of(COOLING)
     if coming and priority_of(score) < priority_of(coming) then break end
@@ -120,8 +127,10 @@ end
 if #leases > 0 then call('HINCRBY', STATE, 'leased', #leases) end
 
 local due = call('ZRANGE', WAITING, 0, 0, 'WITHSCORES')[2]
+if is_refresh_due() then status = 'due' end
 return {
   status, tonumber(revision), call('LLEN', CRAWL .. 'scope'), tonumber(cookies) or 0,
   call('LLEN', ARGV[1] .. ':start_urls'), status == 'running' and ending() or '',
-  math.min((due or NEVER) - now, DAY), leases,
+  math.min((due or NEVER) - now, DAY), now, tonumber(mended_at) or 0, status == 'due' and 1 or call('EXISTS', HUNGRY),
+  leases,
 }

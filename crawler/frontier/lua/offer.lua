@@ -15,7 +15,7 @@ local function offer()
     else
       local origin, member = split(link)
       local score = old and call('ZSCORE', CRAWL .. 'queue:' .. origin, member)
-      if score then
+      if score and (again == '1' or old:byte() < REVISIT) then -- a revisit keeps its place and its path
         local is_better = tonumber(priority) > priority_of(score) + 1 / RANKS
         local better = is_better and entry or old
         local kind = string.char(math.min(old:byte(KIND), entry:byte(KIND)))
