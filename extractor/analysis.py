@@ -1,6 +1,7 @@
 """From bytes to the right kind of `Page`."""
 
 import re
+from codecs import BOM_UTF8
 
 from w3lib.encoding import html_to_unicode
 
@@ -46,14 +47,15 @@ def analyse(body: bytes, url: str = "", content_type: str = "") -> Page:
             raise Unreadable(f"binary: {name}")
     if body[-5:].lower() == b"<meta":  # w3lib 2.6 panics on a page that is cut off just here
         body += b">"
-    text = html_to_unicode(content_type, body, url=url or None)[1]
+    encoding, text = html_to_unicode(content_type, body, url=url or None)
     if not text or text.isspace():
         raise Unreadable("empty")
     is_html = media_type != "text/plain" and (_FIRST_TAG.match(text) or _KNOWN_TAG.search(text, 0, 64 * _SNIFFED))
     if not is_html and len(_CONTROL.findall(text, 0, _SNIFFED)) > min(len(text), _SNIFFED) / 50:
         raise Unreadable("binary: not HTML, PDF or text")
     if is_html or "html" in media_type:
-        return HtmlPage(parse(text), url)
+        is_utf8 = encoding == "utf-8" and "\ufffd" not in text
+        return HtmlPage(parse(body.removeprefix(BOM_UTF8) if is_utf8 else text.encode()), url)
     return TextPage(text, url)
 
 

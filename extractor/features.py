@@ -3,6 +3,8 @@
 Next to nothing here depends on the words of a language, so a model trained on one serves the others.
 """
 
+from math import log1p
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -17,6 +19,9 @@ _CONTAINERS = 4
 _SHORT = 60
 _GROUPS = 1021
 _HEADINGS, _H1 = bits("h1 h2 h3"), bits("h1")
+_SET_APART = np.array(
+    [[bits(names)] for names in (".comment", ".related .side aside", ".unseen .popup", ".meta .date .author")]
+)
 _ENDS_SENTENCE = np.array([byte in b".!?" for byte in range(256)])
 _NOTICES = ("©".encode(), b"opyright")
 _CHINESE_NOTICES = tuple(word.encode() for word in ("版权", "版權", "ICP", "免责", "责任编辑", "责编", "转载"))
@@ -91,21 +96,35 @@ class Features:
         position = np.arange(len(lengths))
         dropped = np.array([lengths - kept, 1 - chances]).cumsum(axis=1)
         gaps = np.log1p(np.abs(dropped - dropped.take(position.clip(start, end - 1), axis=1)))
-        matrix = np.empty((15, len(lengths)), np.float32)
-        matrix[:3] = [[scores[core]], [np.log1p(masses[start])], [masses[start] / (masses.sum() + 1)]]
-        matrix[3:] = (
+        like_core = self.groups == self.groups[core]
+        inside = sure[start:end].sum()
+        of_page = (
+            scores[core],
+            log1p(masses[start]),
+            masses[start] / (masses.sum() + 1),
+            # Near 1 for an article; lower for a thread or a list, whose core is one of many.
+            inside / (inside + sure[:start] @ like_core[:start] + sure[end:] @ like_core[end:] + 1),
+            log1p(abs(start - self.headline)),
+        )
+        of_blocks = (
             scores,
             scores.take(position - 1, mode="clip"),
             scores.take(position + 1, mode="clip"),
             np.bincount(lows, kept)[lows] / np.bincount(lows, lengths)[lows],
             np.bincount(self.groups, kept)[self.groups] / np.bincount(self.groups, lengths)[self.groups],
-            self.groups == self.groups[core],
+            like_core,
+            position == self.headline,
+            position < self.headline,
             position < start,
             position >= end,
             *gaps,
             np.log(lengths),
             self._link_shares,
+            *(self.block_bits & (_SET_APART & ~self.block_bits[core])).astype(np.bool_),
         )
+        matrix = np.empty((len(of_page) + len(of_blocks), len(lengths)), np.float32)
+        matrix[: len(of_page)].T[:] = of_page
+        matrix[len(of_page) :] = of_blocks
         return matrix
 
     def _find_groups(self) -> Indices:

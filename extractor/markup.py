@@ -14,9 +14,9 @@ _NEVER_NESTED = frozenset(b"area base frame iframe img link meta script select s
 _INLINE = frozenset(b"b big code em font i small span strong sub sup tt u".split())
 
 
-def parse(markup: str) -> etree._Element:
-    """Parse HTML, however broken or deeply nested."""
-    source = markup.encode(errors="replace").replace(b"\0", b"")
+def parse(markup: bytes) -> etree._Element:
+    """Parse HTML in UTF-8, however broken or deeply nested."""
+    source = markup.replace(b"\0", b"")
     if len(source) > 3 * MOST_TAGS and source.count(b"<") > MOST_TAGS:
         raise Unreadable(f"too large: more than {MOST_TAGS:,} tags")
     tree = _parse(source)

@@ -10,15 +10,19 @@ import lzma
 from collections import defaultdict
 from itertools import compress
 from pathlib import Path
+from random import Random
 from statistics import mean
 from typing import Any
 from urllib.parse import urlsplit
 from zlib import crc32
 
-from extractor.model import MODEL_FILE, choose
+from extractor.model import MODEL_FILE, Model, choose
 from extractor.training.constructed import constructed_pages
-from extractor.training.fitting import Example, example, fit
+from extractor.training.examples import Example, example, shortened
+from extractor.training.fitting import fit
 from extractor.training.labels import text_f1
+
+Labelled = list[tuple[dict[str, Any], Example]]
 
 _CONSTRUCTED_PAGES, _CONSTRUCTED_WEIGHT = 600, 0.35
 
@@ -38,7 +42,7 @@ def main() -> None:
     if arguments.folds:
         _cross_validate(labelled, constructed, arguments.folds)
     else:
-        fit([page for _, page in labelled] + constructed).save(arguments.output)
+        _fit(labelled, constructed).save(arguments.output)
 
 
 def _example(record: dict[str, Any]) -> Example | None:
@@ -48,12 +52,18 @@ def _example(record: dict[str, Any]) -> Example | None:
     return example(site, record.pop("html"), record["gold"], may_stop_early=may_stop_early)
 
 
-def _cross_validate(labelled: list[tuple[dict[str, Any], Example]], constructed: list[Example], folds: int) -> None:
+def _fit(labelled: Labelled, constructed: list[Example]) -> Model:
+    random = Random(0)
+    short = [shortened(page, random) for record, page in labelled if record["label"] == "article"]
+    return fit([page for _, page in labelled] + constructed, short)
+
+
+def _cross_validate(labelled: Labelled, constructed: list[Example], folds: int) -> None:
     scores = defaultdict(list)
     for fold in range(folds):
         # The low bits of a site's number choose the folds within `fit`.
         held_out = [(page.site >> 8) % folds == fold for _, page in labelled]
-        model = fit([page for (_, page), held in zip(labelled, held_out, strict=True) if not held] + constructed)
+        model = _fit([pair for pair, held in zip(labelled, held_out, strict=True) if not held], constructed)
         for record, page in compress(labelled, held_out):
             layout = page.features.layout
             text = "\n".join(layout.block_texts(choose(model.chances(page.features), layout.lengths).nonzero()[0]))

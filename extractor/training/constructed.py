@@ -197,7 +197,11 @@ class _Writer:
             heading = f"<h2>{self.main(self.words(1, 4))}</h2>"
             return heading + self.several(1, 3, lambda: self.random.choice(parts)())
 
-        return f"<h1>{self.main(self.title)}</h1>" + self.several(1, most, section)
+        heading = f"<h1>{self.main(self.title)}</h1>"
+        if self.chance(0.2):  # a source file or a whole text in one block
+            tag = self.random.choice(["pre", "pre", "div", "p"])
+            return f"{heading}<{tag}>{self.main(self.words(300, 3000))}</{tag}>"
+        return heading + self.several(1, most, section)
 
     def home_page(self) -> str:
         return self.sections(5) + self.maybe(0.5, f"<hr>{self.several(1, 5, self.link, ' | ')}")

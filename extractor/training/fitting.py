@@ -1,61 +1,23 @@
-"""Labelled pages to a fitted model."""
+"""Examples to a fitted model."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
-from extractor.declarations import Declarations
-from extractor.features import Features
-from extractor.layout import Floats, Layout, Mask
-from extractor.markup import parse
+from extractor.layout import Floats
 from extractor.model import Model, Network, logistic
-from extractor.training.labels import WORD, gold_shares
-from extractor.walk import walk
+from extractor.training.examples import Example
 
 _BATCH, _RATE, _DECAY = 256, 4e-3, 0.5
 _INNER_FOLDS = 4
 
 
-class Example(NamedTuple):
-    """One page's blocks."""
-
-    site: int
-    features: Features
-    rows: Floats
-    targets: Floats
-    weights: Floats
-
-
-def example(site: int, markup: str, gold: str, weight: float = 1, may_stop_early: bool = False) -> Example | None:
-    """None for a page without text. A block weighs what it could change in its page's F1."""
-    tree = parse(markup)
-    layout = Layout(walk(tree))
-    if not len(layout):
-        return None
-    texts = layout.block_texts(slice(None))
-    features, targets = Features(layout, Declarations(tree).title), gold_shares(texts, gold)
-    words = np.array([len(WORD.findall(text)) + 1 for text in texts], np.float32)
-    weights = weight * words / max(len(WORD.findall(gold)), 100, words.sum() / 4)
-    if may_stop_early:
-        weights[_continuation(features, targets)] *= 0.1
-    return Example(site, features, features.matrix().T, targets, weights)
-
-
-def _continuation(features: Features, targets: Floats) -> Mask:
-    """Blocks after the gold text that look like its own. Learning to drop them would cut long threads short."""
-    taken = ((targets > 0.5) & (features.layout.lengths > 60)).nonzero()[0]
-    alike = np.bincount(features.groups[taken], minlength=features.groups.max() + 1)[features.groups] >= 2
-    later: Mask = alike & (np.arange(len(targets)) > taken.max(initial=0))
-    return later
-
-
-def fit(examples: Sequence[Example]) -> Model:
+def fit(examples: Sequence[Example], for_second_round: Sequence[Example] = ()) -> Model:
     """The second round learns from first-round verdicts on sites that the first round has not seen."""
     pages, rows = [], []
     for fold in range(_INNER_FOLDS):
         network = _fit_first([page for page in examples if page.site % _INNER_FOLDS != fold])
-        for page in (page for page in examples if page.site % _INNER_FOLDS == fold):
+        for page in (page for page in (*examples, *for_second_round) if page.site % _INNER_FOLDS == fold):
             scores = network.scores(page.rows)
             pages.append(page)
             rows.append(page.features.second_matrix(scores, logistic(scores)).T)

@@ -50,6 +50,13 @@ def test_a_short_chinese_article_is_found_among_long_lists_with_meaningless_clas
     assert "首页" not in page.text
 
 
+@pytest.mark.parametrize("tag", ["pre", "div"])
+def test_a_text_in_one_huge_block_is_kept(tag):
+    source = "\n".join(STORY * 100)
+    page = analyse(f"<ul>{MENU}</ul><h1>Source of the ruling</h1><p>{STORY[0]}</p><{tag}>{source}</{tag}>".encode())
+    assert page.text.count(STORY[1]) == 100
+
+
 def test_every_post_of_a_thread_is_kept():
     posts = "".join(
         f'<div class="post"><div class="user"><a href="/u/{n}">user{n}</a><p>Posts: {n}</p></div>'
@@ -58,7 +65,7 @@ def test_every_post_of_a_thread_is_kept():
     )
     page = analyse(f"<ul>{MENU}</ul><h1>A question on leases</h1>{posts}".encode())
     assert set(STORY) <= set(page.paragraphs)
-    assert "Reply" not in page.text
+    assert "Business" not in page.text
 
 
 @pytest.mark.parametrize("markup", ["<p>Hi", '<nav><a href="/">Hi</a></nav>', "<footer>Hi</footer>", "<p>\u2003<p>Hi"])
@@ -127,6 +134,7 @@ def test_what_cannot_be_read_has_a_reason(body, reason):
         ("法院審理查明，出租人收到鑰匙後，於次月將商鋪另行出租。", "big5", "", ""),
         (CHINESE_STORY[0], "utf-16", "", ""),
         (CHINESE_STORY[0], "utf-8", "", ""),
+        (CHINESE_STORY[0], "utf-8-sig", '<meta charset="gbk">', ""),
         ("Le café coûte 3 €, c’est trop cher à côté.", "cp1252", '<meta charset="iso-8859-1">', ""),
     ],
 )

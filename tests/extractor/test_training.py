@@ -2,7 +2,8 @@ from statistics import mean
 
 from extractor.model import choose
 from extractor.training.constructed import constructed_pages
-from extractor.training.fitting import example, fit
+from extractor.training.examples import example
+from extractor.training.fitting import fit
 from extractor.training.labels import gold_shares, text_f1
 
 

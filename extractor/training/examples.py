@@ -1,0 +1,73 @@
+"""Labelled pages as the blocks, targets and weights that fitting needs."""
+
+from random import Random
+from typing import NamedTuple
+
+import numpy as np
+
+from extractor.declarations import Declarations
+from extractor.features import Features
+from extractor.layout import Floats, Layout, Mask
+from extractor.markup import parse
+from extractor.training.labels import WORD, gold_shares
+from extractor.walk import CODES, Events, walk
+
+_TELLING_TAGS = {CODES[tag] for tag in ("main", "article", "section", "nav", "header", "footer", "aside", "figure")}
+_SHORTENED_WEIGHT = 0.25
+
+
+class Example(NamedTuple):
+    """One page's blocks."""
+
+    site: int
+    title: str
+    features: Features
+    rows: Floats
+    targets: Floats
+    weights: Floats
+
+
+def example(site: int, markup: str, gold: str, weight: float = 1, may_stop_early: bool = False) -> Example | None:
+    """None for a page without text."""
+    tree = parse(markup.encode(errors="replace"))
+    layout = Layout(walk(tree))
+    if not len(layout):
+        return None
+    page = _example(site, Declarations(tree).title, layout, gold_shares(layout.block_texts(slice(None)), gold), weight)
+    if may_stop_early:
+        page.weights[_continuation(page)] *= 0.1
+    return page
+
+
+def shortened(article: Example, random: Random) -> Example:
+    """The article cut to a few paragraphs, often without telling tags or classes, amid all that surrounded it.
+
+    The corpus has few short articles, and on news portals they are the rule.
+    """
+    layout, main = article.features.layout, article.targets > 0.5
+    cut = main & ((layout.lengths * main).cumsum() - layout.lengths > random.choice([400, 800, 1500, 3000]))
+    heads, texts = layout.heads, list(layout.texts)
+    for start, end in zip(layout.starts[cut], layout.ends[cut], strict=True):
+        texts[start:end] = [b""] * (end - start)
+    if random.random() < 0.7:
+        heads = [bytes([CODES["div"]]) + head[1:] if head[0] in _TELLING_TAGS else head for head in heads]
+    if random.random() < 0.3:
+        heads = [head[:1] for head in heads]
+    return _example(article.site, article.title, Layout(Events(heads, texts)), article.targets[~cut], _SHORTENED_WEIGHT)
+
+
+def _example(site: int, title: str, layout: Layout, targets: Floats, weight: float) -> Example:
+    """A block weighs what it could change in its page's F1, and a little more: a stray "Reply" is an error too."""
+    words = np.array([len(WORD.findall(text)) for text in layout.block_texts(slice(None))], np.float32)
+    weights = weight * (words + 3) / max(float(words @ targets), 100, float(words.sum()) / 4)
+    features = Features(layout, title)
+    return Example(site, title, features, features.matrix().T, targets, weights)
+
+
+def _continuation(page: Example) -> Mask:
+    """Blocks after the gold text that look like its own. Learning to drop them would cut long threads short."""
+    groups = page.features.groups
+    taken = ((page.targets > 0.5) & (page.features.layout.lengths > 60)).nonzero()[0]
+    alike = np.bincount(groups[taken], minlength=groups.max() + 1)[groups] >= 2
+    later: Mask = alike & (np.arange(len(groups)) > taken.max(initial=0))
+    return later
