@@ -1,0 +1,1 @@
+"""Writing pages to files and folders, one page at a time."""

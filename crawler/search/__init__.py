@@ -1,0 +1,1 @@
+"""Full-text search over stored pages. docs/storage.md describes the index."""
