@@ -12,7 +12,8 @@ logger = logging.getLogger(__name__)
 
 def add_filters(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("names", metavar="NAME", help="one crawl, or several with commas")
-    parser.add_argument("words", nargs="*", metavar="TEXT", help='words, "phrases", OR and -exclusions, in one quote')
+    text = parser.add_argument("words", nargs="+", default=[], metavar="TEXT", help='words, "phrases", OR, -excluded')
+    text.required = False  # unlike nargs="*", this lets TEXT follow an option
     option = parser.add_argument_group("filters").add_argument
     option("--topic", help="one of the crawl's named topics")
     option("--label", help="a label of the crawl's --model")

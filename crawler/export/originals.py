@@ -27,7 +27,9 @@ def _groups(records: Iterable[Document]) -> Iterator[list[Document]]:
     """Runs of pages of one crawl. A run ends at a PDF, which may be large."""
     group: list[Document] = []
     for record in records:
-        if group and (len(group) == _MOST_AT_ONCE or group[-1]["type"] == "pdf" or group[0]["crawl"] != record["crawl"]):
+        if group and (
+            len(group) == _MOST_AT_ONCE or group[-1]["type"] == "pdf" or group[0]["crawl"] != record["crawl"]
+        ):
             yield group
             group = []
         group.append(record)

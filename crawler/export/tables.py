@@ -42,7 +42,8 @@ def write_parquet(records: Iterable[Document], file: BinaryIO) -> None:
         "confidence": pa.float64(),
         "topics": pa.list_(pa.string()),
         "attachments": pa.list_(pa.struct([(name, pa.string()) for name in ("url", "title", "type")])),
-        "fetched_at": pa.timestamp("ms", "UTC"),
+        **dict.fromkeys(("fetched_at", "checked_at", "vanished_at"), pa.timestamp("ms", "UTC")),
+        "version": pa.int32(),
         "feedback": pa.bool_(),
     }
     schema = pa.schema([(name, types.get(name, pa.string())) for name in COLUMNS])

@@ -23,6 +23,7 @@ __all__ = ["FIELDS", "Filters", "Results", "load_crawls", "query", "ranked_recor
 FIELDS = (
     *("title", "text", "lang", "score", "topics", "label", "confidence", "page_type", "type", "site", "author"),
     *("published", "description", "attachments", "fields", "fetched_at", "duplicate_of", "feedback"),
+    *("checked_at", "vanished_at", "version"),
 )
 _PAGES_PER_READ = 200
 

@@ -33,7 +33,7 @@ def write_postings(blocks: Collection[Document], segment: int, keys: Keys) -> Ke
         }
 
     blocks.insert_many(block(*place) for place in enumerate(range(0, len(keys), _BLOCK_POSITIONS)))
-    return ordered[::_BLOCK_POSITIONS].copy()
+    return np.array(ordered[::_BLOCK_POSITIONS])
 
 
 class Postings:

@@ -103,7 +103,7 @@ class Segment:
                 into[value] += count
 
     def _where(self, name: str, accepts: Callable[[Any], bool]) -> Mask:
-        return np.array([accepts(value) for value in self.values[name]], bool)[self.rows[name]]
+        return np.isin(self.rows[name], [code for code, value in enumerate(self.values[name]) if accepts(value)])
 
     def _codes(self, name: str, values: list[Any]) -> list[int]:
         codes = {_hashable(value): code for code, value in enumerate(self.values[name])}
@@ -121,7 +121,7 @@ def _as_list(value: str | list[str] | None) -> list[str]:
 
 
 def _milliseconds(page: Document) -> int:
-    return int(round(page["fetched_at"].timestamp() * 1000))
+    return round(float(page["fetched_at"].timestamp()) * 1000)
 
 
 def _day_number(iso_date: str) -> int:

@@ -1,6 +1,5 @@
 """The passage of a page that best shows why it matched, with the places of the matches."""
 
-import os
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
@@ -73,7 +72,7 @@ class Highlighter:
             ends = list(accumulate(map(len, map(_folding.__getitem__, map(ord, text)))))
         for number, (pattern, phrase) in enumerate(self._phrases):
             candidates = pattern.finditer(folded)
-            real = (found.span() for found in candidates if not phrase[0].low >> 63 or phrase_of(found[0]) == phrase)
+            real = (found.span() for found in candidates if phrase_of(found[0]) == phrase)
             for start, end in islice(real, _MATCHES_PER_PHRASE):
                 if ends:
                     start, end = bisect_right(ends, start), bisect_left(ends, end) + 1
@@ -89,8 +88,13 @@ def _pattern(phrase: str) -> re.Pattern[str]:
             parts += map(re.escape, token[1:] if previous[1:] == token[0] and token[1:] else token)
             previous = token
         else:
-            # Other forms may differ in the stem's last letter too: study, studies.
-            root = re.escape(os.path.commonprefix([token, stem(token)[:-1]]) or token[0])
+            root = re.escape(_root(token))
             parts.append(f"{root}(?<!{_LETTER}{root}){_LETTER}*")
             previous = ""
     return re.compile(r"[\W_]*".join(parts))
+
+
+def _root(word: str) -> str:
+    """What all forms of a word begin with. They may differ in the stem's last letter too: study, studies."""
+    root = stem(word)[:-1]
+    return root if root and word.startswith(root) else word[0]

@@ -1,0 +1,3 @@
+from stored_pages import connection, crawl
+
+__all__ = ["connection", "crawl"]
