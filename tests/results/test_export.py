@@ -106,6 +106,10 @@ def test_a_failed_export_changes_nothing(save, tmp_path, monkeypatch):
 
 def test_unclear_or_occupied_destinations_are_refused(save):
     save("notes")
-    for destination, format, message in [("notes", None, "exists"), ("a.xlsx", None, ".csv"), ("a.csv", "jsonl", "csv")]:
+    for destination, format, message in [
+        ("notes", None, "exists"),
+        ("a.xlsx", None, ".csv"),
+        ("a.csv", "jsonl", "csv"),
+    ]:
         with pytest.raises(UsageError, match=message):
             save(destination, format)
