@@ -4,13 +4,14 @@ import heapq
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import MISSING, dataclass, fields, replace
 from itertools import islice
 from typing import TYPE_CHECKING
 
 from crawler.crawl import Crawl
 from crawler.duplicate_groups import steps
 from crawler.errors import UsageError
+from crawler.records import Page
 from crawler.search.filters import Filters
 from crawler.servers.connections import Document, Servers
 
@@ -20,11 +21,7 @@ if TYPE_CHECKING:
 
 __all__ = ["FIELDS", "Filters", "Results", "load_crawls", "query", "ranked_records", "record_of", "search", "why_empty"]
 
-FIELDS = (
-    *("title", "text", "lang", "score", "topics", "label", "confidence", "page_type", "type", "site", "author"),
-    *("published", "description", "attachments", "fields", "fetched_at", "duplicate_of", "feedback"),
-    *("checked_at", "vanished_at", "version"),
-)
+FIELDS = tuple(f.name for f in fields(Page) if f.default is MISSING and f.name not in {"url", "crawl"})  # as stored
 _PAGES_PER_READ = 200
 
 

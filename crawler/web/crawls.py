@@ -1,0 +1,121 @@
+"""REST: starting, watching and steering crawls."""
+
+from typing import Any
+
+from fastapi import APIRouter, HTTPException, Response
+
+from crawler.crawl import Crawl
+from crawler.errors import UsageError
+from crawler.operations import status, steer
+from crawler.operations.pattern import navigation_pattern
+from crawler.operations.register import register
+from crawler.operations.watch import activity
+from crawler.records import Status
+from crawler.store.crawls import CrawlStore, crawl_names
+from crawler.web.orders import Change, Order
+from crawler.web.service import Named, Served, Service, reply
+
+MOST_RUNNING = 16
+
+router = APIRouter(prefix="/api/crawls", tags=["crawls"])
+
+
+@router.get("", response_model=list[Status])
+def list_crawls(service: Served) -> Response:
+    crawls = (Crawl.load(service.servers, name) for name in crawl_names(service.servers.database))
+    return reply([_with_own_work(status.overview(crawl), service) for crawl in crawls])
+
+
+@router.post("", response_model=Status, status_code=201)
+def start_crawl(order: Order, service: Served) -> Response:
+    store = CrawlStore(service.servers.database, order.name)
+    changes, seeds = service.permissions.read(order)
+    if not seeds:
+        raise UsageError("a new crawl needs an entry point: give at least one URL to start from")
+    with service.registering:
+        if store.exists():
+            raise HTTPException(409, f"there is a crawl named '{order.name}' already; choose another name")
+        return reply(_register(service, order.name, order, changes, seeds), 201)
+
+
+@router.get("/{name}", response_model=Status)
+def show_crawl(crawl: Named, service: Served) -> Response:
+    """Also has its topic, its failures by reason and what it has learned."""
+    return reply(_described(crawl, service))
+
+
+@router.patch("/{name}", response_model=Status)
+def change_crawl(change: Change, crawl: Named, service: Served) -> Response:
+    """Changes its topic or its budget, or adds entry points, and reopens it."""
+    changes, seeds = service.permissions.read(change, crawl)
+    with service.registering:
+        return reply(_register(service, crawl.name, change, changes, seeds))
+
+
+@router.delete("/{name}", status_code=204)
+def delete_crawl(crawl: Named, service: Served) -> None:
+    """Removes it with all its pages."""
+    service.work.stop(crawl.name)
+    steer.delete(crawl)
+
+
+@router.post("/{name}/pause", response_model=Status)
+def pause_crawl(crawl: Named, service: Served) -> Response:
+    steer.pause(crawl)
+    service.work.stop(crawl.name)
+    return reply(_described(crawl, service))
+
+
+@router.post("/{name}/resume", response_model=Status)
+def resume_crawl(crawl: Named, service: Served) -> Response:
+    """Also puts workers on it, if it has none."""
+    _check_room(service, crawl.name)
+    _set_going(service, crawl)
+    return reply(_described(crawl, service))
+
+
+@router.get("/{name}/activity", response_model=dict[str, Any])
+def show_activity(crawl: Named, service: Served) -> Response:
+    """Its harvest curve, sites and workers, and the number of pages that are still being indexed."""
+    service.index_soon(crawl)
+    return reply(activity(crawl))
+
+
+@router.get("/{name}/pattern", response_model=dict[str, Any])
+def show_pattern(crawl: Named) -> Response:
+    """The navigation pattern that a structure-driven crawl has learned."""
+    return reply(navigation_pattern(crawl))
+
+
+def _register(service: Service, name: str, order: Change, changes: dict[str, Any], seeds: list[str]) -> dict[str, Any]:
+    if order.start:
+        _check_room(service, name)
+    crawl = register(service.servers, name, changes, seeds, trusted=service.permissions.private)
+    if order.start:
+        _set_going(service, crawl)
+    return _described(crawl, service)
+
+
+def _check_room(service: Service, name: str) -> None:
+    if len(set(service.work.names) - {name}) >= MOST_RUNNING:
+        raise HTTPException(429, f"this server runs up to {MOST_RUNNING} crawls at once; pause one first")
+
+
+def _set_going(service: Service, crawl: Crawl) -> None:
+    steer.resume(crawl)
+    if crawl.frontier.has_work():
+        service.work.start(crawl, service.workers)
+
+
+def _with_own_work(overview: dict[str, Any], service: Service) -> dict[str, Any]:
+    is_starting = overview["status"] == "idle" and overview["name"] in service.work.names
+    return overview | {"status": "running"} if is_starting else overview
+
+
+def _described(crawl: Crawl, service: Service) -> dict[str, Any]:
+    """Of the options it shows only these few: headers may hold secrets."""
+    details, options = _with_own_work(status.details(crawl), service), crawl.options
+    failure = status.failure_of(crawl) if details["status"] == "ended" else service.work.failures.get(crawl.name)
+    goal = {"keywords": list(options.keywords), "topics": list(options.topics), "like": options.like}
+    kind = "structure" if options.is_structural else "topic" if options.has_topic else "site"
+    return details | {"failure": failure, "kind": kind, "goal": goal, "takes_feedback": options.has_topic}
