@@ -2,11 +2,14 @@
 
 import logging
 import threading
+from typing import Any
 
+from crawler.commands._crawl_options import MOST_WORKERS
 from crawler.crawl import Crawl
-from crawler.errors import TopichoundError
+from crawler.errors import TopichoundError, UsageError
+from crawler.operations import status, steer
 from crawler.operations.workers import Workers
-from crawler.servers.connections import Servers, outlasting
+from crawler.servers.connections import SERVER_ERRORS, Servers
 
 logger = logging.getLogger(__name__)
 
@@ -26,10 +29,26 @@ class BackgroundWork:
     def names(self) -> list[str]:
         return list(self._running)
 
-    def start(self, crawl: Crawl, workers: int) -> None:
+    def noted(self, overview: dict[str, Any]) -> dict[str, Any]:
+        """A crawl's overview, in which it is running as soon as its workers are starting."""
+        is_starting = overview["status"] == "idle" and overview["name"] in self._running
+        return overview | {"status": "running"} if is_starting else overview
+
+    def failure_of(self, crawl: Crawl) -> str | None:
+        return status.failure_of(crawl) if crawl.frontier.state().status == "ended" else self.failures.get(crawl.name)
+
+    def pause(self, crawl: Crawl) -> None:
+        steer.pause(crawl)
+        self.stop(crawl.name)
+
+    def resume(self, crawl: Crawl, workers: int) -> None:
+        """With no `workers`, the work is left to those started elsewhere."""
+        if not 0 <= workers <= MOST_WORKERS:
+            raise UsageError(f"workers: expected a whole number from 0 to {MOST_WORKERS}")
+        steer.resume(crawl)
         with self._lock:
-            if workers and crawl.name not in self._running:
-                self.failures.pop(crawl.name, None)
+            self.failures.pop(crawl.name, None)
+            if workers and crawl.name not in self._running and crawl.frontier.has_work():
                 stop = threading.Event()
                 thread = threading.Thread(target=self._supervise, args=(crawl, workers, stop), daemon=True)
                 self._running[crawl.name] = thread, stop
@@ -55,6 +74,13 @@ class BackgroundWork:
                 self.failures[crawl.name] = str(error)
                 stop.set()
             with self._lock:  # it may have been reopened just as its workers left
-                if stop.is_set() or not outlasting(crawl.frontier.has_work):
+                if stop.is_set() or not _has_work(crawl):
                     del self._running[crawl.name]
                     return
+
+
+def _has_work(crawl: Crawl) -> bool:
+    try:
+        return crawl.frontier.has_work()
+    except SERVER_ERRORS:  # workers wait for a server to come back
+        return True

@@ -5,7 +5,7 @@ from collections import Counter
 from crawler.crawl import Crawl
 from crawler.duplicate_groups import members_of
 from crawler.errors import NotFoundError
-from crawler.operations.query import FIELDS, Filters, query, ranked_records, record_of, search
+from crawler.operations.query import FIELDS, Filters, ranked_records, record_of, search
 from crawler.operations.why import why
 from crawler.search.index import Index
 from crawler.search.ranking import Ranking, telling_terms

@@ -23,7 +23,7 @@ router = APIRouter(prefix="/api/crawls", tags=["crawls"])
 @router.get("", response_model=list[Status])
 def list_crawls(service: Served) -> Response:
     crawls = (Crawl.load(service.servers, name) for name in crawl_names(service.servers.database))
-    return reply([_with_own_work(status.overview(crawl), service) for crawl in crawls])
+    return reply([service.work.noted(status.overview(crawl)) for crawl in crawls])
 
 
 @router.post("", response_model=Status, status_code=201)
@@ -61,8 +61,7 @@ def delete_crawl(crawl: Named, service: Served) -> None:
 
 @router.post("/{name}/pause", response_model=Status)
 def pause_crawl(crawl: Named, service: Served) -> Response:
-    steer.pause(crawl)
-    service.work.stop(crawl.name)
+    service.work.pause(crawl)
     return reply(_described(crawl, service))
 
 
@@ -70,7 +69,7 @@ def pause_crawl(crawl: Named, service: Served) -> Response:
 def resume_crawl(crawl: Named, service: Served) -> Response:
     """Also puts workers on it, if it has none."""
     _check_room(service, crawl.name)
-    _set_going(service, crawl)
+    service.work.resume(crawl, service.workers)
     return reply(_described(crawl, service))
 
 
@@ -92,7 +91,7 @@ def _register(service: Service, name: str, order: Change, changes: dict[str, Any
         _check_room(service, name)
     crawl = register(service.servers, name, changes, seeds, trusted=service.permissions.private)
     if order.start:
-        _set_going(service, crawl)
+        service.work.resume(crawl, service.workers)
     return _described(crawl, service)
 
 
@@ -101,21 +100,10 @@ def _check_room(service: Service, name: str) -> None:
         raise HTTPException(429, f"this server runs up to {MOST_RUNNING} crawls at once; pause one first")
 
 
-def _set_going(service: Service, crawl: Crawl) -> None:
-    steer.resume(crawl)
-    if crawl.frontier.has_work():
-        service.work.start(crawl, service.workers)
-
-
-def _with_own_work(overview: dict[str, Any], service: Service) -> dict[str, Any]:
-    is_starting = overview["status"] == "idle" and overview["name"] in service.work.names
-    return overview | {"status": "running"} if is_starting else overview
-
-
 def _described(crawl: Crawl, service: Service) -> dict[str, Any]:
     """Of the options it shows only these few: headers may hold secrets."""
-    details, options = _with_own_work(status.details(crawl), service), crawl.options
-    failure = status.failure_of(crawl) if details["status"] == "ended" else service.work.failures.get(crawl.name)
+    details, options = service.work.noted(status.details(crawl)), crawl.options
+    failure = service.work.failure_of(crawl)
     goal = {"keywords": list(options.keywords), "topics": list(options.topics), "like": options.like}
     kind = "structure" if options.is_structural else "topic" if options.has_topic else "site"
     return details | {"failure": failure, "kind": kind, "goal": goal, "takes_feedback": options.has_topic}
