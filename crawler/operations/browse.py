@@ -37,7 +37,7 @@ def similar_pages(crawl: Crawl, url: str, limit: int = 5) -> list[Document]:
     with Index(crawl).current() as index:
         ranking = Ranking([index], Filters(), [telling_terms(index, text)])
     original = page.get("duplicate_of") or page["_id"]
-    records = ranked_records([crawl], ranking.hits(limit + 1))  # one copy of the page itself is among them
+    records = ranked_records([crawl], ranking.hits(limit + 1))  # a copy of the page itself is among them
     return [record for record in records if (record["duplicate_of"] or record["url"]) != original][:limit]
 
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import MISSING, dataclass, fields, replace
+from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -13,6 +14,7 @@ from crawler.duplicate_groups import steps
 from crawler.errors import UsageError
 from crawler.records import Page
 from crawler.search.filters import Filters
+from crawler.search.listing import listed
 from crawler.servers.connections import Document, Servers
 
 if TYPE_CHECKING:
@@ -51,8 +53,8 @@ def query(
     if filters.text:
         records = ranked_records(crawls, _rank(crawls, filters, progress).hits(limit))
         return _with_snippets(records, filters.text) if snippets else records
-    merged = heapq.merge(*(_listed(crawl, filters, limit) for crawl in crawls), key=lambda record: -record["score"])
-    return islice(merged, limit or None)
+    lists = (map(partial(record_of, crawl), listed(crawl.store.pages, filters, FIELDS, limit)) for crawl in crawls)
+    return islice(heapq.merge(*lists, key=lambda record: -record["score"]), limit or None)
 
 
 def search(
@@ -79,9 +81,7 @@ def why_empty(crawls: Sequence[Crawl], filters: Filters) -> str:
     def finds(changed: Filters) -> bool:
         return any(query(crawls, changed, 1, snippets=False))
 
-    if finds(replace(filters, duplicates=True)):
-        return "Only duplicates match. Include duplicates to see them."
-    if finds(replace(filters, min_score=0.0, duplicates=True)):
+    if finds(replace(filters, min_score=0.0)):
         which = "were not kept" if filters.min_score is None else "score less"
         return f"The pages that match {which}. Set min-score to 0 to see them."
     widest = Filters(min_score=0.0, duplicates=True)
@@ -143,25 +143,3 @@ def _with_snippets(records: Iterable[Document], text: str) -> Iterator[Document]
         snippet = highlighter.snippet(record["text"] or record["description"] or "")
         marks = {"title": highlighter.spans(record["title"] or ""), "snippet": highlighter.spans(snippet)}
         yield record | {"snippet": snippet, "highlights": marks}
-
-
-def _listed(crawl: Crawl, filters: Filters, limit: int) -> Iterator[Document]:
-    pages = crawl.store.pages.find(_condition(filters), FIELDS, limit=limit, batch_size=_PAGES_PER_READ)
-    with pages.sort([("score", -1), ("_id", 1)]):
-        yield from (record_of(crawl, page) for page in pages)
-
-
-def _condition(filters: Filters) -> Document:
-    condition: Document = dict(filters.exact)
-    # Naming both values lets MongoDB merge ranges of its index in place of sorting.
-    condition["kept"] = True if filters.min_score is None else {"$in": [True, False]}
-    condition["hidden"] = {"$in": [True, False]} if filters.duplicates else False
-    if filters.min_score is not None:
-        condition["score"] = {"$gte": filters.min_score}
-    if filters.fetched_since:
-        condition["fetched_at"] = {"$gte": filters.fetched_since}
-    if filters.published_since:
-        condition["published"] = {"$gte": filters.published_since.isoformat()}
-    if filters.site:
-        condition["_id"] = {"$regex": rf"^https?://([^/]*\.|\[)?{re.escape(filters.site)}\]?(:\d+)?/"}
-    return condition

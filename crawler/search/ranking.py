@@ -52,6 +52,8 @@ class Ranking:
                     mask &= present[[phrases.index(phrase) for phrase in group]].any(axis=0)
                 self._pages_with += np.count_nonzero(present[: len(phrases)] & segment.rows["live"], axis=1)
                 self._matches.append(_Matches(crawl, segment, mask, frequencies[: len(phrases), mask]))
+        if self._matches and not filters.duplicates:
+            self._leave_one_copy()
         self.total = sum(int(np.count_nonzero(matches.mask)) for matches in self._matches)
 
     def counts(self, most: int | None = None) -> dict[str, dict[str, int]]:
@@ -70,13 +72,30 @@ class Ranking:
         if offset >= self.total:
             return []
         keys, scores, ends, starts = map(self._column, ("key", "score", "end", "title_start"))
-        crawls = np.concatenate([np.full(matches.frequencies.shape[1], matches.crawl) for matches in self._matches])
-        relevance = self._relevance(ends - starts)
+        crawls, relevance = self._crawls(), self._relevance(ends - starts)
         end = min(offset + limit, self.total) if limit else self.total
         first = relevance if len(self._pages_with) else scores
         best = np.flatnonzero(first >= np.partition(first, -end)[-end])
         order = best[np.lexsort((keys[best], -scores[best], -relevance[best]))][offset:end]
         return list(map(Hit, crawls[order].tolist(), keys[order].tolist(), relevance[order].tolist()))
+
+    def _leave_one_copy(self) -> None:
+        """Of each group of duplicates, the copy that is shown, or the fullest other one if that does not match."""
+        hidden = self._column("hidden")
+        if not hidden.any():
+            return
+        groups, stays = self._column("group") ^ self._crawls(), ~hidden
+        orphans = np.flatnonzero(hidden)[~np.isin(groups[hidden], groups[stays], kind="sort")]
+        lengths, keys = self._column("length")[orphans].astype(np.int64), self._column("key")[orphans]
+        orphans = orphans[np.lexsort((keys, -lengths))]
+        stays[orphans[np.unique(groups[orphans], return_index=True)[1]]] = True
+        for matches in self._matches:
+            own, stays = np.split(stays, [matches.frequencies.shape[1]])
+            matches.mask[np.flatnonzero(matches.mask)] = own
+            matches.frequencies = matches.frequencies[:, own]
+
+    def _crawls(self) -> np.ndarray:
+        return np.concatenate([np.full(matches.frequencies.shape[1], matches.crawl) for matches in self._matches])
 
     def _column(self, name: str) -> np.ndarray:
         return np.concatenate([matches.segment.rows[name][matches.mask] for matches in self._matches])

@@ -11,19 +11,23 @@ from numpy.typing import NDArray
 from crawler.search.filters import Filters
 from crawler.search.terms import Keys
 from crawler.servers.connections import Document
-from dedup.urls import host_of
+from dedup.urls import host_of, url_hash
 
 Mask = NDArray[np.bool_]
 
 FACETS = ("topics", "label", "page_type", "type", "site", "lang")
-FACT_FIELDS = ("key", "changed", "status", "fetched_at", "pruned", "published", "score", "kept", "hidden", *FACETS)
+FACT_FIELDS = (
+    *("key", "changed", "status", "fetched_at", "pruned", "published", "score", "kept"),
+    *("hidden", "duplicate_of", "length", *FACETS),
+)
 
+_AS_STORED = ("score", "pruned", "kept", "hidden", "length")
 _CODED = (*FACETS, "host")
 ROW = np.dtype(
     [
-        *((name, "<i8") for name in ("key", "changed", "fetched_at")),
+        *((name, "<i8") for name in ("key", "group", "changed", "fetched_at")),
         ("score", "<f8"),
-        *((name, "<u4") for name in ("title_start", "text_start", "end", "published")),
+        *((name, "<u4") for name in ("title_start", "text_start", "end", "published", "length")),
         *((name, "?") for name in ("live", "pruned", "kept", "hidden")),
         *((name, "<u2") for name in _CODED),
     ]
@@ -65,10 +69,11 @@ class Segment:
         """Note how these pages stand now."""
         columns: dict[str, list[Any]] = {
             "key": [page["key"] for page in pages],
+            "group": [url_hash(page.get("duplicate_of") or page["_id"]) for page in pages],
             "changed": [stamp_of(page) for page in pages],
             "fetched_at": [_milliseconds(page) for page in pages],
             "published": [_day_number(page.get("published") or "0") for page in pages],
-            **{name: [page.get(name) or 0 for page in pages] for name in ("score", "pruned", "kept", "hidden")},
+            **{name: [page.get(name) or 0 for page in pages] for name in _AS_STORED},
             **{name: self._codes(name, [page.get(name) for page in pages]) for name in FACETS},
             "host": self._codes("host", [host_of(page["_id"]) for page in pages]),
         }
@@ -81,10 +86,9 @@ class Segment:
         self.rows["live"][rows] = False
 
     def passing(self, filters: Filters) -> Mask:
+        """Duplicates are among them."""
         rows = self.rows
         mask: Mask = rows["live"] & (rows["kept"] if filters.min_score is None else rows["score"] >= filters.min_score)
-        if not filters.duplicates:
-            mask &= ~rows["hidden"]
         if filters.fetched_since:
             mask &= rows["fetched_at"] >= round(filters.fetched_since.timestamp() * 1000)
         if filters.published_since:

@@ -83,7 +83,7 @@ def test_filters_mean_the_same_with_and_without_text(crawl, text):
         "late": {"fetched_at": datetime(2090, 1, 2, tzinfo=UTC)},
         "high": {"score": 0.9},
         "dropped": {"score": 0.1, "kept": False},
-        "copy": {"hidden": True},
+        "copy": {"hidden": True, "duplicate_of": address("pdf")},
         **{url: {} for url in ("http://a.b.co.uk:81/", "http://b.co.uk/", "http://ab.co.uk/x.b.co.uk/")},
     }
     store(crawl, {path: {"text": "law"} | fields for path, fields in odd.items()})
@@ -103,6 +103,16 @@ def test_filters_mean_the_same_with_and_without_text(crawl, text):
         ({"site": "a.b.co.uk"}, "http://a.b.co.uk:81/"),
     ]:
         assert found(crawl, text, **filters) == [expected]
+
+
+@pytest.mark.parametrize("text", ["", "law"])
+def test_a_hidden_copy_stands_in_when_the_shown_one_does_not_match(crawl, text):
+    copy = {"text": "law digest", "hidden": True, "duplicate_of": address("shown")}
+    copies = {"http://b.org/short": copy | {"length": 1}, "http://b.org/full": copy | {"length": 2}}
+    store(crawl, {"shown": "law", **copies})
+    assert found(crawl, text) == found(crawl, text, lang="en") == ["shown"]
+    assert found(crawl, text, site="b.org") == found(crawl, "digest") == ["http://b.org/full"]
+    assert len(found(crawl, text, site="b.org", duplicates=True)) == 2
 
 
 @pytest.mark.parametrize(
@@ -178,9 +188,8 @@ def test_an_interrupted_index_is_completed_and_goes_with_its_crawl(connection, c
 
 def test_an_empty_result_says_why(crawl):
     assert "No page has been fetched" in why_empty([crawl], Filters())
-    store(crawl, {"a": {"text": "lease", "kept": False}, "b": {"text": "tort", "hidden": True}})
+    store(crawl, {"a": {"text": "lease", "kept": False}})
     assert "not kept" in why_empty([crawl], Filters("lease"))
-    assert "duplicates" in why_empty([crawl], Filters("tort"))
     assert "No page matches 'roses'" in why_empty([crawl], Filters("roses"))
     assert why_empty([crawl], Filters(lang="fr")) == "No page matches lang 'fr'. The pages have: en."
 

@@ -47,8 +47,8 @@ export async function searchView(crawl, { offset: skipped, ...filters }, signal)
       offset + PER_PAGE < found.total && turn(offset + PER_PAGE, "Next"),
     ),
   ];
-  const widen = h("a.button", { href: link({ min_score: 0, duplicates: true }) }, "Include dropped pages and duplicates");
-  const nothing = empty("Nothing found", found.hint, /min-score|duplicates/.test(found.hint) && widen);
+  const widen = h("a.button", { href: link({ min_score: 0 }) }, "Show pages of any score");
+  const nothing = empty("Nothing found", found.hint, found.hint?.includes("min-score") && widen);
   return [
     box,
     h(
