@@ -23,7 +23,9 @@ class Server:
         """The decoded answer, whose status is checked."""
         url = self.url + path + (f"?{urlencode(parameters)}" if parameters else "")
         data = None if body is None else json.dumps(body).encode()
-        request = urllib.request.Request(url, data, {"Content-Type": "application/json"} | (headers or {}), None, False, method)
+        request = urllib.request.Request(
+            url, data, {"Content-Type": "application/json"} | (headers or {}), None, False, method
+        )
         try:
             response = urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request)
         except urllib.error.HTTPError as error:

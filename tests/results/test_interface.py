@@ -13,7 +13,9 @@ MARKUP = "&lt;img src=x onerror=window.ran=1&gt;"
 def test_form_crawl_search_read_feedback_export(web, serve, browser, name):
     law = {f"/law/{n}": page(f"Ruling {n}", text=f"The court upheld the contract. {prose(n, 30)}") for n in range(6)}
     law["/law/odd"] = page(f"Lease {MARKUP}", text=f"The court read the contract on 合同法 {MARKUP} {prose('odd', 30)}")
-    site = serve({"/": page("home", *law, "/roses", "/gone"), "/roses": page("Roses"), "/gone": Reply(status=404), **law})
+    site = serve(
+        {"/": page("home", *law, "/roses", "/gone"), "/roses": page("Roses"), "/gone": Reply(status=404), **law}
+    )
     browser.goto(web("--allow-private").url)
     browser.get_by_role("link", name="New crawl").click()
     browser.get_by_label("Name", exact=True).fill(name)
@@ -57,7 +59,9 @@ def test_a_sample_page_crawl_shows_its_pattern(web, serve, browser, name):
         return f"<title>Item {n}</title><article class=item><h1>Item {n}</h1><p class=body>{prose(n)}</p></article>"
 
     lists = {f"/list/{n}": page(f"List {n}", *(f"/item/{n}{k}" for k in range(5)), text="All") for n in range(3)}
-    site = serve({"/": page("home", *lists), **lists, **{f"/item/{n}{k}": item(f"{n}{k}") for n in range(3) for k in range(5)}})
+    site = serve(
+        {"/": page("home", *lists), **lists, **{f"/item/{n}{k}": item(f"{n}{k}") for n in range(3) for k in range(5)}}
+    )
     browser.goto(web("--allow-private").url + "/#/new")
     browser.get_by_label("Name", exact=True).fill(name)
     browser.get_by_label("Pages like one").check()
@@ -80,7 +84,12 @@ def test_signing_in_and_every_view_at_phone_width(web, browser, crawl):
     browser.get_by_label("Token").fill("0123456789abcdef")
     browser.keyboard.press("Enter")
     browser.get_by_role("button", name="Pause").or_(browser.get_by_role("button", name="Resume")).wait_for()
-    views = {"Overview": "Harvest curve", "Recommended": "Start with these", "Clusters": "Subtopics", "Search": "12 pages"}
+    views = {
+        "Overview": "Harvest curve",
+        "Recommended": "Start with these",
+        "Clusters": "Subtopics",
+        "Search": "12 pages",
+    }
     for tab, text in views.items():
         browser.get_by_role("link", name=tab, exact=True).click()
         expect(browser.get_by_text(text)).to_be_visible()

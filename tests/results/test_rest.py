@@ -82,7 +82,12 @@ def test_callers_reach_no_files_private_addresses_or_secrets(web, serve, connect
         ({"seeds": [(tmp_path / "law").as_uri()]}, 400),
         ({"name": "../x"}, 400),
     ]:
-        api("POST", "/api/crawls", {"name": name, "seeds": [site.url.replace("127.0.0.1", "site.invalid")]} | option, status)
+        api(
+            "POST",
+            "/api/crawls",
+            {"name": name, "seeds": [site.url.replace("127.0.0.1", "site.invalid")]} | option,
+            status,
+        )
     assert not site.hits
 
     register(connection, name, {"headers": {"Authorization": "hunter2"}}, [site.url])

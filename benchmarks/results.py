@@ -1,0 +1,171 @@
+"""Time search and export through the command, REST and Python.
+
+    uv run benchmarks/results.py DATA --pages 1000 100000 [--home FOLDER]
+
+The pages are runs of real paragraphs from DATA's `wikispeedia` (four in five) and `fudan` corpora, written straight
+into the store. With --home they are kept there, so that a second run skips the loading and the indexing.
+"""
+
+import argparse
+import os
+import random
+import re
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+import urllib.request
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from html import escape
+from pathlib import Path
+from urllib.parse import urlencode
+
+import psutil
+from corpora import read
+
+import topichound
+from crawler.operations.register import register
+from crawler.servers.connections import connected
+from crawler.servers.local import LocalServers
+from crawler.store.blobs import Blob
+from dedup.urls import url_hash
+
+COMMAND = [sys.executable, "-m", "crawler"]
+QUERIES = [
+    ("treaty", {}),
+    ("government trade", {}),
+    ('"united states" OR britain -war', {}),
+    ("history", {"site": "site7.org"}),
+    ("经济", {}),
+    ("市场经济 发展", {"lang": "zh"}),
+    ("法", {}),
+    ("the", {}),
+    ('"of the"', {}),
+    ("", {}),
+]
+EXPORTS = {"jsonl": "a.jsonl", "csv": "a.csv", "parquet": "a.parquet", "warc": "a.warc.gz", "originals": "originals"}
+
+
+def made_up_pages(folder, count):
+    rng = random.Random(1)
+    texts = {lang: [r["text"] for r in read(folder, name)] for lang, name in (("en", "wikispeedia"), ("zh", "fudan"))}
+    for number in range(count):
+        lang = "zh" if number % 5 == 0 else "en"
+        source, length = rng.choice(texts[lang]), int(rng.lognormvariate(8.1 if lang == "en" else 7.1, 0.6))
+        start = rng.randrange(max(len(source) - length, 1))
+        text, site = source[start : start + length], f"site{int(rng.paretovariate(0.5)) % 5000}.org"
+        url, score = f"https://{site}/{number}", rng.random()
+        yield {
+            **{"_id": url, "key": url_hash(url), "site": site, "status": "fetched", "fetched_at": datetime.now(UTC)},
+            **{"type": "html", "title": text[:40], "text": text, "length": len(text), "lang": lang},
+            **{"score": score, "kept": True, "topics": [], "label": rng.choice("abcd"), "page_type": "article"},
+            **{"hidden": False, "duplicate_of": None, "links": [f"{url}/{n}" for n in range(40)]},
+        }
+
+
+def load(folder, name, count):
+    with connected() as servers:
+        store = register(servers, name, {}).store
+        if store.pages.estimated_document_count() == count:
+            return
+        pages = made_up_pages(folder, count)
+        while some := [page for _, page in zip(range(1000), pages, strict=False)]:
+            markup = ((page["_id"], "<p>" + escape(page["text"]).replace("\n", "<p>")) for page in some)
+            store.write(some, [Blob(url, body.encode(), [("Content-Type", "text/html")]) for url, body in markup])
+    time.sleep(11)  # the index checks the last ten seconds of changes again, and these pages came all at once
+
+
+def seconds(work, *arguments, **options):
+    started = time.perf_counter()
+    work(*arguments, **options)
+    return time.perf_counter() - started
+
+
+def median_ms(times, work, *arguments, **options):
+    return f"{1000 * statistics.median(seconds(work, *arguments, **options) for _ in range(times)):.0f}"
+
+
+def command(*words):
+    """Run it, and return its peak memory in MB."""
+    with psutil.Popen([*COMMAND, *words], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        peak = 0
+        while process.poll() is None:
+            peak = max(peak, process.memory_info().rss)
+            time.sleep(0.005)
+    assert process.returncode == 0, words
+    return peak >> 20
+
+
+@contextmanager
+def rest():
+    """Yields a function that gets a path, and drops the answer."""
+    with subprocess.Popen([*COMMAND, "serve", "--port", "0"], stderr=subprocess.PIPE, text=True) as server:
+        url = next(found[0] for line in server.stderr if (found := re.search(r"http://\S+", line)))
+        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+        def get(path, **parameters):
+            with opener.open(f"{url}api/crawls/{path}?{urlencode(parameters)}") as response:
+                while response.read(1 << 20):
+                    pass
+
+        try:
+            yield get
+        finally:
+            server.terminate()
+
+
+def time_search(crawl, get):
+    cpu = time.process_time()
+    print(f"first search: {seconds(crawl.search, 'first'):.1f} s ({time.process_time() - cpu:.1f} s of our CPU)")
+    print("| Query | Matches | Python, ms | REST, ms | Command, ms |\n| --- | --- | --- | --- | --- |")
+    for text, filters in QUERIES:
+        options = [word for name, value in filters.items() for word in (f"--{name}", value)]
+        cells = [
+            f"`{' '.join([text, *options])}`" if text else "none",
+            f"{crawl.search(text, **filters).total:,}",
+            median_ms(5, crawl.search, text, **filters),
+            median_ms(5, get, f"{crawl.name}/pages", q=text, **filters),
+            median_ms(1, command, "query", crawl.name, text, *options, "--format", "jsonl"),
+        ]
+        print("|", " | ".join(cells), "|", flush=True)
+
+
+def time_export(crawl, get, formats):
+    print("| Format | Command, s | Its memory, MB | Python, s | REST, s |\n| --- | --- | --- | --- | --- |")
+    for format in formats:
+        with tempfile.TemporaryDirectory() as folder:
+            first, second = (Path(folder, place, EXPORTS.get(format, format)) for place in "ab")
+            started = time.perf_counter()
+            memory = command("export", crawl.name, "-o", first, "--format", format)
+            by_command = time.perf_counter() - started
+            by_python = seconds(crawl.export, second, format=format)
+        by_rest = seconds(get, f"{crawl.name}/export", format=format)
+        print(f"| {format} | {by_command:.1f} | {memory} | {by_python:.1f} | {by_rest:.1f} |", flush=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("data")
+    parser.add_argument("--pages", type=int, nargs="+", default=[1000])
+    parser.add_argument("--formats", nargs="*", choices=[*EXPORTS, "markdown"], default=["jsonl"])
+    parser.add_argument("--home", type=Path)
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        home = arguments.home or Path(scratch)
+        os.environ["TOPICHOUND_HOME"] = str(home)
+        try:
+            for count in arguments.pages:
+                print(f"\n{count:,} pages")
+                load(arguments.data, f"bench-{count}", count)
+                crawl = topichound.Crawl(f"bench-{count}")
+                with rest() as get:
+                    time_search(crawl, get)
+                    time_export(crawl, get, arguments.formats)
+        finally:
+            LocalServers(home).stop()
+
+
+if __name__ == "__main__":
+    main()
