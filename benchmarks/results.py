@@ -58,10 +58,10 @@ def made_up_pages(folder, count):
         text, site = source[start : start + length], f"site{int(rng.paretovariate(0.5)) % 5000}.org"
         url, score = f"https://{site}/{number}", rng.random()
         yield {
-            **{"_id": url, "key": url_hash(url), "site": site, "status": "fetched", "fetched_at": datetime.now(UTC)},
-            **{"type": "html", "title": text[:40], "text": text, "length": len(text), "lang": lang},
-            **{"score": score, "kept": True, "topics": [], "label": rng.choice("abcd"), "page_type": "article"},
-            **{"hidden": False, "duplicate_of": None, "links": [f"{url}/{n}" for n in range(40)]},
+            "_id": url, "key": url_hash(url), "site": site, "status": "fetched", "fetched_at": datetime.now(UTC),
+            "type": "html", "title": text[:40], "text": text, "length": len(text), "lang": lang,
+            "score": score, "kept": True, "topics": [], "label": rng.choice("abcd"), "page_type": "article",
+            "hidden": False, "duplicate_of": None, "links": [f"{url}/{n}" for n in range(40)],
         }
 
 
