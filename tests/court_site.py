@@ -62,8 +62,10 @@ class CourtSite:
             facts = f"<tr><th>Court</th><td>{record['Court']}</td></tr><tr><th>Language</th><td>English</td></tr>"
             judge = self._link(f"/judge/{rng.randrange(self._judges)}.html")
             dissent = f'<div class="dissent"><h2>Dissent</h2><p>{prose(name + "d", 30)}</p></div>' * (number % 3 == 0)
-            self._page(name, f"Ruling {number}", (
-                f'<div class="ruling"><p class="meta"><b>Date:</b> {record["Date"]} <span>案号：{record["案号"]}</span></p>'
+            heading = f"Ruling {number}"
+            self._page(name, heading, (
+                f'<div class="ruling"><p class="meta"><b>Date:</b> {record["Date"]} '
+                f'<span>案号：{record["案号"]}</span></p>'
                 f'<table class="facts">{facts}</table><div class="reasons"><p>{SUBJECTS[number % 2] * 4}</p>'
                 f"<p>{prose(name, 60)}</p><p>Heard by {judge}</p></div>{dissent}</div>"))  # fmt: skip
 
@@ -79,7 +81,7 @@ class CourtSite:
             profile = f'<dl class="profile"><dt>Born</dt><dd>{1950 + number % 30}</dd></dl><p>{prose(number, 40)}</p>'
             self._page(f"/judge/{number}.html", f"Judge {number}", profile)
         for number in range(self._threads):
-            posts = "".join(f'<div class="post"><p>{prose((number, n).__str__(), 20)}</p></div>' for n in range(3))
+            posts = "".join(f'<div class="post"><p>{prose(number * 3 + n, 20)}</p></div>' for n in range(3))
             cited = self._link(self._ruling_name(number % min(self.rulings, 40))) * (number % 5 == 0)
             self._page(f"/forum/{number}.html", f"Thread {number}", f"{posts}<blockquote>{cited}</blockquote>")
 

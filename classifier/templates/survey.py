@@ -117,9 +117,7 @@ class _Survey:
                     yield Errand(lead.source, link, 0.5 + chance / 2, turns)
                 elif link.url in like:
                     yield Errand(lead.source, link, 0.75)
-                elif lead.holds_a_sample and lead.tried + rank < _SIBLINGS and lead.tried + len(lead.fresh) > 3:
-                    yield Errand(lead.source, link, 0.7)
-                elif lead.turns_pages(link) and lead.group.tried + rank < 3 and self._is_a_list(lead.source):
+                elif self._is_beside_a_sample(lead, rank) or self._is_an_untried_pager(lead, rank):
                     yield Errand(lead.source, link, 0.7)
 
     def probes(self, planned: Set[str]) -> Iterator[Errand]:
@@ -158,8 +156,12 @@ class _Survey:
                     group, source, self._depth(source), fresh, *counts, not links.keys().isdisjoint(self.samples)
                 )
 
-    def _is_a_list(self, url: str) -> bool:
-        return self.parts.get(url, TARGET) != TARGET
+    def _is_beside_a_sample(self, lead: _Lead, rank: int) -> bool:
+        return lead.holds_a_sample and lead.tried + rank < _SIBLINGS and lead.tried + len(lead.fresh) > 3
+
+    def _is_an_untried_pager(self, lead: _Lead, rank: int) -> bool:
+        is_under_a_list = self.parts.get(lead.source, TARGET) != TARGET
+        return is_under_a_list and lead.group.tried + rank < 3 and lead.turns_pages(lead.fresh[rank])
 
     def _depth(self, url: str) -> int:
         return 0 if url in self.samples else self.map.distance.get(url, _UNKNOWN_DEPTH)

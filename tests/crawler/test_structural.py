@@ -6,6 +6,7 @@ import re
 import signal
 from collections import Counter
 
+import pytest
 from court_site import CourtSite
 from local_web import Reply, page, redirect
 
@@ -14,10 +15,13 @@ def crawl(topichound, name, web, *options, status=0):
     return topichound("crawl", name, "--seed", web.url + "/", "--delay", 0, *options, status=status)
 
 
-def kept(topichound, name, web):
-    return {
-        row["url"].removeprefix(web.url): row for row in topichound.rows("query", name, "--limit", 0, "--duplicates")
-    }
+@pytest.fixture
+def kept(mongo_client):
+    def pages(name, web):
+        found = mongo_client.topichound[f"crawl.{name}.pages"].find({"kept": True})
+        return {page["_id"].removeprefix(web.url): page for page in found}
+
+    return pages
 
 
 def pattern_file(topichound, steps, traits=("tag:div.ruling", "tag:table.facts")):
@@ -35,13 +39,13 @@ COURT_STEPS = {
 }
 
 
-def test_learn_show_replay_and_notice_a_redesign(topichound, name, serve, mongo_client):
+def test_learn_show_replay_and_notice_a_redesign(topichound, name, serve, kept):
     site = CourtSite(rulings=40, others=40)
     web = serve(dict(site.routes))
     web.routes["/dockets"], web.routes["/rulings/"] = web.routes["/rulings/"], redirect("/dockets")
     web.routes["/court/1/"] = web.routes["/court/1/"].replace("<head>", '<head><meta name="robots" content="noindex">')
     crawl(topichound, name, web, "--like", web.url + site.ruling(7), "--workers", 2)
-    assert kept(topichound, name, web).keys() == site.targets
+    assert kept(name, web).keys() == site.targets
     assert max(Counter(web.paths).values()) == 1
 
     shown = topichound("pattern", name).stdout
@@ -52,7 +56,7 @@ def test_learn_show_replay_and_notice_a_redesign(topichound, name, serve, mongo_
     web.routes |= {path: markup for path, markup in later.routes.items() if path != "/rulings/"}
     web.hits.clear()
     crawl(topichound, name + "-2", web, "--pattern", "pattern.json", "--workers", 2)
-    rows = kept(topichound, name + "-2", web)
+    rows = kept(name + "-2", web)
     assert rows.keys() == later.targets
     assert len(web.paths) == 70 + 16 + 3
     assert rows[later.ruling(69)]["fields"] == {**later.record(69), "heading": "Ruling 69"}
@@ -63,20 +67,20 @@ def test_learn_show_replay_and_notice_a_redesign(topichound, name, serve, mongo_
     assert "70 of the 70 pages" in failure
 
 
-def test_mapping_resumes_after_a_spent_budget_and_a_kill(topichound, name, serve, eventually):
+def test_mapping_resumes_after_a_spent_budget_and_a_kill(topichound, name, serve, kept, eventually):
     site = CourtSite(opaque=True)
     web = serve({path: Reply(markup, delay=0.01) for path, markup in site.routes.items()})
     assert "cut short" in crawl(topichound, name, web, "--like", web.url + site.ruling(1), "--max-pages", 45).stderr
-    assert set() < kept(topichound, name, web).keys() < site.targets
+    assert set() < kept(name, web).keys() < site.targets
 
     process = topichound.start("crawl", name, "--max-pages", 0)
     eventually(lambda: len(web.paths) > 70)
     os.killpg(process.pid, signal.SIGKILL)
     topichound("crawl", name)
-    assert kept(topichound, name, web).keys() == site.targets
+    assert kept(name, web).keys() == site.targets
 
 
-def test_a_page_that_a_second_rule_reaches_later_is_read_from_the_store(topichound, name, serve):
+def test_a_page_that_a_second_rule_reaches_later_is_read_from_the_store(topichound, name, serve, kept):
     ruling = CourtSite().routes["/case/2020/0.html"]
     web = serve({"/": page("home", "/a"), "/a": page("a", "/b", "/case"), "/b": page("b", "/a"), "/case": ruling})
     steps = {
@@ -86,17 +90,17 @@ def test_a_page_that_a_second_rule_reaches_later_is_read_from_the_store(topichou
         "third": [{"to": "target", "url": "^/case"}],
     }
     crawl(topichound, name, web, "--pattern", pattern_file(topichound, steps))
-    assert list(kept(topichound, name, web)) == ["/case"]
+    assert list(kept(name, web)) == ["/case"]
     assert web.paths == ["/", "/a", "/b", "/case"]
 
 
-def test_a_topic_added_later_narrows_the_stored_targets(topichound, name, serve):
+def test_a_topic_added_later_narrows_the_stored_targets(topichound, name, serve, kept):
     site = CourtSite(rulings=20)
     web = serve(site.routes)
     crawl(topichound, name, web, "--pattern", pattern_file(topichound, COURT_STEPS))
     web.hits.clear()
     topichound("crawl", name, "--keywords", "landlord, tenant, lease, rent")
-    assert kept(topichound, name, web).keys() == {site.ruling(number) for number in range(0, 20, 2)}
+    assert kept(name, web).keys() == {site.ruling(number) for number in range(0, 20, 2)}
     assert not web.paths
 
 
@@ -121,7 +125,7 @@ def test_bad_expressions_are_refused_or_stop_the_crawl(topichound, name, serve):
     assert "is too slow" in crawl(topichound, name, web, "--pattern", file, status=1).stderr
 
 
-def test_an_unusable_sample_is_explained_and_can_be_replaced(topichound, name, serve):
+def test_an_unusable_sample_is_explained_and_can_be_replaced(topichound, name, serve, kept):
     site = CourtSite(rulings=12, others=20)
     web, elsewhere = serve(site.routes), serve({}, address="127.0.0.2")
     for sample, message in [
@@ -134,5 +138,5 @@ def test_an_unusable_sample_is_explained_and_can_be_replaced(topichound, name, s
     assert "no page like" in topichound("pattern", name, status=1).stderr
 
     crawl(topichound, name, web, "--like", web.url + site.ruling(1))
-    assert kept(topichound, name, web).keys() == site.targets
+    assert kept(name, web).keys() == site.targets
     assert max(Counter(web.paths).values()) == 1

@@ -9,7 +9,7 @@ from crawler.strategies.base import Verdict
 from extractor import Page
 
 if TYPE_CHECKING:
-    from crawler.strategies.topical.judge import PageJudge
+    from crawler.strategies.topical import PageJudge
 
 
 class TopicFilter:
@@ -44,6 +44,6 @@ class TopicFilter:
 
     @cached_property
     def _judge(self) -> "PageJudge":
-        from crawler.strategies.topical.judge import PageJudge  # most structure-driven crawls never need it
+        from crawler.strategies.topical import PageJudge  # most structure-driven crawls never need it
 
         return PageJudge(self._crawl)
