@@ -24,7 +24,7 @@ _SET_APART = np.array(
 )
 _ENDS_SENTENCE = np.array([byte in b".!?" for byte in range(256)])
 _NOTICES = ("©".encode(), b"opyright")
-_CHINESE_NOTICES = tuple(word.encode() for word in ("版权", "版權", "ICP", "免责", "责任编辑", "责编", "转载"))
+_CHINESE_NOTICES = tuple(word.encode() for word in ("版权", "版權", "ICP", "声明", "责任编辑", "责编", "转载"))
 
 
 class Features:

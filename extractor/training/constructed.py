@@ -97,61 +97,76 @@ class _Writer:
         return header + self.maybe(0.7, crumbs) + middle + footer + dialog
 
     def headline(self) -> str:
-        title = self.main(self.title) if self.chance(0.5) else self.title
-        return self.random.choice([f"<h1>{title}</h1>"] * 3 + [f"<h2>{title}</h2>", self.box("title", title)])
+        forms = [f"<h1>{self.title}</h1>"] * 3 + [f"<h2>{self.title}</h2>", self.box("title", self.title)]
+        return self.random.choice(forms)
+
+    def hidden(self) -> str:
+        lines = self.several(1, 6, lambda: f"<p>{self.words(1, 14)}{self.maybe(0.3, '<input>')}</p>")
+        return f'<div style="display:none">{lines}</div>'
 
     def article(self) -> str:
         form = self.random.choice(["<p>{}</p>"] * 4 + ["{}<br><br>", "<div>{}</div>", "<section><p>{}</p></section>"])
         short, most = self.random.choice([0.05, 0.2, 0.5]), self.random.choice([1, 3, 5])
 
+        def cells() -> str:
+            return "".join(f"<td>{self.main(self.words(1, 3))}</td>" for _ in range(4))
+
         def paragraph() -> str:
+            if self.chance(0.02):
+                return f"<table>{self.several(3, 15, lambda: f'<tr>{cells()}</tr>')}</table>"
             text = self.words(2, 12) if self.chance(short) else self.prose(most)
             return form.format(self.main(text)) + self.maybe(0.1, "<p><img></p>")
 
-        byline = self.box("info source", f"{self.date()} 10:30 {self.words(1, 3)} {self.maybe(0.5, self.link())}")
+        def comment() -> str:
+            return self.box("item", f"<p>{self.link()} {self.date()}</p>{self.prose(2)}")
+
+        text = form.format(self.main(self.prose())) + self.several(1, self.random.choice([4, 12, 40]), paragraph)
+        details = [f"{self.date()} 10:30 ", *(f"{self.words(1, 4)} {self.maybe(0.3, self.link())}" for _ in range(2))]
+        byline = "".join(f"<p>{detail}</p>" for detail in details) if self.chance(0.3) else "".join(details)
         credit, warning = ("责任编辑：", "免责声明：") if self.chinese else ("©", "Copyright")
-        comments = self.several(1, 40, lambda: self.box("item", f"<p>{self.link()} {self.date()}</p>{self.prose(2)}"))
-        return self.site_page(
-            self.headline()
-            + byline
-            + self.box(
-                "content article text",
-                form.format(self.main(self.prose())) + self.several(1, self.random.choice([4, 12, 40]), paragraph),
-            )
-            + self.maybe(0.5, self.box("", credit + self.words(1, 2)))
-            + self.maybe(0.3, self.box("", warning + self.prose(2)))
-            + self.maybe(0.4, self.box("share", self.words(1, 2) + self.several(0, 5, self.link)))
-            + self.maybe(
-                0.4, self.box("next", self.several(2, 2, lambda: f"<p>{self.words(1, 1)}{self.link(4, 9)}</p>"))
-            )
-            + self.several(0, 2, self.teasers)
-            + self.maybe(0.25, self.box("comment", comments))
-        )
+        neighbours = self.several(2, 2, lambda: f"<p>{self.words(1, 1)}{self.link(4, 9)}</p>")
+        parts = [
+            self.headline() + self.box("info source", byline),
+            self.box("content article text", text),
+            self.maybe(0.5, self.box("", credit + self.words(1, 2))),
+            self.maybe(0.3, self.box("", warning + self.prose(2))),
+            self.maybe(0.4, self.box("share", self.words(1, 2) + self.several(0, 5, self.link))),
+            self.maybe(0.4, self.box("next", neighbours)),
+            self.maybe(0.3, self.hidden()),
+            self.several(0, 2, self.teasers),
+            self.maybe(0.25, self.box("comment", self.several(1, 40, comment))),
+        ]
+        return self.site_page("".join(parts))
 
     def forum(self) -> str:
         labels = [self.words(1, 2) for _ in range(self.random.randint(0, 5))]
         posted, tools = self.words(1, 2), self.several(2, 5, self.link, " ")
-        state = self.random.getrandbits(32)
+        style, signed, cards = self.random.getrandbits(32), self.random.choice([0, 0.4]), self.random.choice([0, 1])
 
         def named(classes: str, inside: str) -> str:
-            fixed = Random(f"{state}{classes}")
+            """A box whose class is the same in every post."""
+            fixed = Random(f"{style}{classes}")
             name = fixed.choice(classes.split() if fixed.random() < self.telling else _BOX_CLASSES)
             return f'<div class="{name}">{inside}</div>'
 
-        def post() -> str:
-            counts = "".join(f"<dt>{label}</dt><dd>{self.random.randint(0, 999)}</dd>" for label in labels)
-            lines = self.several(
-                1, 5, lambda: self.main(self.words(2, 12) if self.chance(0.5) else self.prose(3)), "<br>"
-            )
-            user = named("user avatar", f"<p>{self.link()}</p><dl>{counts}</dl>")
-            said = (
-                named("info", f"{posted} {self.date()} 10:30") + named("message content", lines) + named("tools", tools)
-            )
-            return named(
-                "post reply", f"<table><tr><td>{user}</td><td>{said}</td></tr></table>" if state % 2 else user + said
-            )
+        def line() -> str:
+            return self.main(self.words(2, 12) if self.chance(0.5) else self.prose(3))
 
-        return self.site_page(self.headline() + self.box("list", self.several(2, 20, post)) + self.menu())
+        def post(most_lines: int) -> str:
+            counts = "".join(f"<dt>{label}</dt><dd>{self.random.randint(0, 999)}</dd>" for label in labels)
+            user = named("user avatar", f"<p>{self.link()}</p>{self.maybe(cards, self.hidden())}<dl>{counts}</dl>")
+            message = self.several(1, most_lines, line, "<br>")
+            said = (
+                named("info", f"{posted} {self.date()} 10:30")
+                + named("message content", f"<table><tr><td>{message}</td></tr></table>" if style % 4 == 1 else message)
+                + self.maybe(signed, f'<div class="sign">{self.words(3, 16)}</div>')
+                + named("tools", tools)
+            )
+            row = f"<table><tr><td>{user}</td><td>{said}</td></tr></table>"
+            return named("post reply", row if style % 2 else user + said)
+
+        posts = post(self.random.choice([3, 25])) + self.several(1, 20, lambda: post(3))
+        return self.site_page(self.headline() + self.box("list", posts) + self.menu())
 
     def notices(self) -> str:
         form = self.random.choice(["<li>{} {}</li>", "<tr><td>{}</td><td>{}</td></tr>", "<div><h3>{}</h3>{}</div>"])
