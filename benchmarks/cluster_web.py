@@ -15,7 +15,7 @@ from cluster_servers import free_port
 
 _FAN = 6
 _rng = random.Random(0)
-_WORDS = ["".join(_rng.choices("bcdfglmnprstaeiou", k=_rng.randint(3, 9))) for _ in range(20_000)]
+WORDS = ["".join(_rng.choices("bcdfglmnprstaeiou", k=_rng.randint(3, 9))) for _ in range(20_000)]
 
 
 class Web:
@@ -69,9 +69,9 @@ class Web:
         children = range(_FAN * number + 1, min(_FAN * (number + 1) + 1, self.per_host))
         links = ["/page/0", *(f"/{'moved' if child % 40 == 9 else 'page'}/{child}" for child in children)]
         links += [f"/dead/{number}"] if number % 50 == 7 else []
-        text = "".join(f"<p>{' '.join(rng.choices(_WORDS, k=40))}.</p>" for _ in range(self._paragraphs))
+        text = "".join(f"<p>{' '.join(rng.choices(WORDS, k=40))}.</p>" for _ in range(self._paragraphs))
         anchors = "".join(f'<li><a href="{link}">more</a>' for link in links)
-        return f"<!doctype html><title>{' '.join(rng.choices(_WORDS, k=4))}</title>{text}<ul>{anchors}</ul>"
+        return f"<!doctype html><title>{' '.join(rng.choices(WORDS, k=4))}</title>{text}<ul>{anchors}</ul>"
 
 
 class _Connection(asyncio.Protocol):

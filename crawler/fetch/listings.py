@@ -83,5 +83,5 @@ def _address(item: etree._Element) -> str | None:
             address := child.get("href") or (child.text or "").strip()
         ):
             return address
-    permalink = (item.findtext("{*}guid") or "").strip()
+    permalink = (item.findtext("{*}guid") or item.text or "").strip()
     return permalink if permalink.startswith("http") else None

@@ -17,7 +17,6 @@ from scrapy.settings import Settings
 
 from crawler.errors import NotFoundError, TopichoundError
 from crawler.frontier.frontier import Frontier
-from crawler.logs import log_to_stderr
 from crawler.servers.connections import SERVER_ERRORS, Servers, describe, outlasting
 from crawler.store.crawls import CrawlStore, crawl_names
 from crawler.worker.spider import CrawlSpider
@@ -108,7 +107,6 @@ async def _work(words: Sequence[str]) -> bool:
 
 
 def main() -> int:
-    log_to_stderr()
     # A batch is mostly short-lived objects without cycles, which frequent collections would scan for nothing.
     gc.freeze()
     gc.set_threshold(50_000, 5, 10)

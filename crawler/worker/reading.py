@@ -25,7 +25,7 @@ from extractor import Page, Unreadable, analyse
 # Together these keep a document under MongoDB's 16 MB. The original is stored whole.
 _TEXT_CHARACTERS = 2_500_000
 _LINK_BYTES = 3 * limits.MEGABYTE
-_FIELD_CHARACTERS = 2000
+_FIELD_CHARACTERS = 4000
 _LIST_ITEMS = 200
 
 _LONGEST_FORWARDING_PAGE = 300  # characters; a longer page with a meta refresh is a page in its own right
