@@ -73,7 +73,7 @@ def load(folder, name, count):
         pages = made_up_pages(folder, count)
         while some := [page for _, page in zip(range(1000), pages, strict=False)]:
             markup = ((page["_id"], "<p>" + escape(page["text"]).replace("\n", "<p>")) for page in some)
-            store.write(some, [Blob(url, body.encode(), [("Content-Type", "text/html")]) for url, body in markup])
+            store.write(some, [Blob(url, body.encode(), [("Content-Type", "text/html")]) for url, body in markup], [])
     time.sleep(11)  # the index checks the last ten seconds of changes again, and these pages came all at once
 
 

@@ -46,7 +46,7 @@ class Matches:
 @dataclass(frozen=True, kw_only=True)
 class Status:
     name: str
-    status: str  # running, idle (no worker is on it), paused or ended
+    status: str  # running, idle (no worker is on it), paused, recovering or ended
     ending: str | None
     requests: int
     fetched: int

@@ -39,7 +39,7 @@ def store(crawl, pages):
         content = {"status": "fetched", "type": "html", "title": "", "text": "", "lang": "en"}
         judgement = {"score": 0.5, "kept": True, "hidden": False, "duplicate_of": None, "topics": []}
         documents.append(place | content | judgement | {"fetched_at": datetime.now(UTC)} | fields)
-    crawl.store.write(documents, originals)
+    crawl.store.write(documents, originals, [])
 
 
 def paths(records):

@@ -47,6 +47,9 @@ class CrawlOptions(TypedDict, total=False):
     exclude: str | Sequence[str]
     stay_on_site: bool
     delay: float
+    refresh: bool
+    every: str | float
+    queue_memory: float
     allow_private: bool
     user_agent: str
     headers: Mapping[str, str]
@@ -167,11 +170,12 @@ def crawl(
     given: dict[str, Any] = {key: _listed(value) if key in _LISTS else value for key, value in options.items()}
     changes, urls = read_topic(os.fspath(given.pop("topic"))) if "topic" in given else ({}, [])
     urls += _listed(seeds)
+    refresh = given.pop("refresh", False)
     servers, _ = _connection(server_urls())
     with _explained():
         if not urls and not CrawlStore(servers.database, name).exists():
             raise UsageError(f"'{name}' is a new crawl, so it needs an entry point in `seeds`")
-        register(servers, name, changes | with_contents(given), urls)
+        register(servers, name, changes | with_contents(given), urls, refresh=refresh)
     started = Crawl(name).resume(workers)
     try:
         return started.wait() if wait else started

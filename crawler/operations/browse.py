@@ -6,12 +6,13 @@ from crawler.crawl import Crawl
 from crawler.duplicate_groups import members_of
 from crawler.errors import NotFoundError
 from crawler.operations.query import FIELDS, Filters, ranked_records, record_of, search
-from crawler.operations.why import why
+from crawler.operations.why import path_to
 from crawler.search.index import Index
 from crawler.search.ranking import Ranking, telling_terms
 from crawler.search.terms import keys_of
 from crawler.seed_lists import entry_url
 from crawler.servers.connections import Document
+from crawler.strategies import strategy_for
 
 _MOST_REPRINTS = 100
 _COMPARED_CHARACTERS = 50_000
@@ -19,7 +20,7 @@ _CANDIDATES_PER_PICK = 8
 
 
 def read_page(crawl: Crawl, url: str) -> Document:
-    """A page's record, with its `reprints` and what `why` says of it."""
+    """A page's record, with its `reprints`, the `path` that led to it and the `reasons` for its score."""
     page = _stored(crawl, url)
     original = page.get("duplicate_of") or page["_id"]
     group = {"$or": [{"_id": original}, members_of([original])], "_id": {"$ne": page["_id"]}}
@@ -27,7 +28,9 @@ def read_page(crawl: Crawl, url: str) -> Document:
         {"url": other["_id"], "title": other.get("title"), "is_original": other["_id"] == original}
         for other in crawl.store.pages.find(group, ["title"], limit=_MOST_REPRINTS)
     ]
-    return record_of(crawl, page) | {"reprints": reprints, "why": why(crawl, page["_id"])}
+    background = {"kept": page["kept"], "pruned": page.get("pruned", False), "reprints": reprints}
+    why = {"path": path_to(crawl, page["parent"]), "reasons": strategy_for(crawl).explain(page["_id"])}
+    return record_of(crawl, page) | background | why
 
 
 def similar_pages(crawl: Crawl, url: str, limit: int = 5) -> list[Document]:
@@ -58,7 +61,7 @@ def recommended(crawl: Crawl, limit: int = 6) -> list[Document]:
 
 
 def _stored(crawl: Crawl, url: str) -> Document:
-    page = crawl.store.pages.find_one({"_id": entry_url(url), "status": "fetched"}, FIELDS)
+    page = crawl.store.pages.find_one({"_id": entry_url(url), "status": "fetched"}, [*FIELDS, "kept", "pruned", "parent"])
     if page is None:
         raise NotFoundError(f"'{crawl.name}' has no stored page at {url}")
     return page

@@ -17,6 +17,7 @@ _CHARACTERS_AT_ONCE = 20_000
 _OVERLAP = 500
 _LETTER = r"[^\W_\u0e00-\u109f\u1780-\u17ff\u3000-\u9fff\U00020000-\U0003ffff]"  # of a script with spaces
 _SENTENCE_END = re.compile(r"[.!?]\s|[。！？；\n]")
+_WIDE = re.compile("[\u3000-\u9fff]")
 _SPACE = re.compile(r"\s")
 
 
@@ -44,11 +45,12 @@ class Highlighter:
 
     def snippet(self, text: str) -> str:
         first = self._best_start(text)
-        start = max(first - _LEAD, 0)
+        width = 2 if len(_WIDE.findall(text, first, first + _LENGTH)) > _LENGTH / 4 else 1
+        start = max(first - _LEAD // width, 0)
         if start:
             breaks = list(_SENTENCE_END.finditer(text, start, first))[-1:] or list(_SPACE.finditer(text, start, first))
             start = breaks[0].end() if breaks else start
-        end = start + _LENGTH
+        end = start + _LENGTH // width
         if end < len(text) and (space := text.rfind(" ", end - 25, end)) > 0:
             end = space
         return ("… " if start else "") + " ".join(text[start:end].split()) + (" …" if end < len(text) else "")

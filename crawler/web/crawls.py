@@ -39,9 +39,9 @@ def start_crawl(order: Order, service: Served) -> Response:
 
 
 @router.get("/{name}", response_model=Status)
-def show_crawl(crawl: Named, service: Served) -> Response:
-    """Also has its topic, its failures by reason and what it has learned."""
-    return reply(_described(crawl, service))
+def show_crawl(crawl: Named, service: Served, brief: bool = False) -> Response:
+    """Unless `brief`, which is quicker, it also has its failures by reason and what it has learned."""
+    return reply(({} if brief else status.details(crawl)) | _described(crawl, service))
 
 
 @router.patch("/{name}", response_model=Status)
@@ -89,7 +89,7 @@ def show_pattern(crawl: Named) -> Response:
 def _register(service: Service, name: str, order: Change, changes: dict[str, Any], seeds: list[str]) -> dict[str, Any]:
     if order.start:
         _check_room(service, name)
-    crawl = register(service.servers, name, changes, seeds, trusted=service.permissions.private)
+    crawl = register(service.servers, name, changes, seeds, trusted=service.permissions.private, refresh=order.refresh)
     if order.start:
         service.work.resume(crawl, service.workers)
     return _described(crawl, service)
@@ -102,8 +102,8 @@ def _check_room(service: Service, name: str) -> None:
 
 def _described(crawl: Crawl, service: Service) -> dict[str, Any]:
     """Of the options it shows only these few: headers may hold secrets."""
-    details, options = service.work.noted(status.details(crawl)), crawl.options
+    overview, options = service.work.noted(status.overview(crawl)), crawl.options
     failure = service.work.failure_of(crawl)
     goal = {"keywords": list(options.keywords), "topics": list(options.topics), "like": options.like}
     kind = "structure" if options.is_structural else "topic" if options.has_topic else "site"
-    return details | {"failure": failure, "kind": kind, "goal": goal, "takes_feedback": options.has_topic}
+    return overview | {"max_pages": options.max_pages, "failure": failure, "kind": kind, "goal": goal}

@@ -43,6 +43,8 @@ class Change(TopicOrder):
     min_score: float | None = None
     max_pages: int | None = None
     max_pages_per_site: int | None = None
+    refresh: bool = Field(False, description="Revisit a crawl that has ended, for new and changed pages")
+    every: str | float | None = Field(None, description="Refresh this often, such as 6h, while a worker waits on it")
     start: bool = Field(True, description="False only registers it, for workers that are started elsewhere")
 
 
@@ -72,7 +74,7 @@ class Permissions:
 
     def read(self, order: Change, crawl: Crawl | None = None) -> tuple[dict[str, Any], list[str]]:
         """The option changes and the entry points for `register`. `crawl` is the one to change, if it exists."""
-        given = order.model_dump(exclude_none=True, exclude={"name", "start"})
+        given = order.model_dump(exclude_none=True, exclude={"name", "start", "refresh"})
         shipped, seeds = _shipped_topic(given.pop("topic")) if "topic" in given else ({}, [])
         seeds += map(self._address, given.pop("seeds"))
         if crawl and seeds:

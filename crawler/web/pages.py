@@ -75,7 +75,7 @@ def search_pages(name: str, asked: Annotated[Search, Query()], service: Served) 
 
 @router.get("/page", response_model=Page)
 def read_page(url: str, crawl: Named) -> Response:
-    """One page. It also has its `reprints`, and in `why` the reasons for its score."""
+    """One page. It also has `kept`, its `reprints`, the `path` that led to it and the `reasons` for its score."""
     return reply(browse.read_page(crawl, url))
 
 

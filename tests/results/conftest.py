@@ -61,10 +61,10 @@ def browser():
         pytest.skip("no chromium on PATH, so the web interface is not tested in a browser")
     from playwright.sync_api import expect, sync_playwright
 
-    expect.set_options(timeout=90_000)
+    expect.set_options(timeout=60_000)
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program) as chromium:
         tab, errors = chromium.new_page(), []
-        tab.set_default_timeout(90_000)
+        tab.set_default_timeout(60_000)
         tab.on("pageerror", lambda error: errors.append(error))
         yield tab
         assert not errors

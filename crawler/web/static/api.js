@@ -26,8 +26,12 @@ export async function call(url, { method = "GET", body, signal, headers } = {}) 
 
 /** Run `step` again and again, with a pause before each run, until `signal` says that the screen is gone. */
 export async function repeat(signal, seconds, step, report = () => {}) {
+  let took = 0;
   while (!signal.aborted) {
-    await new Promise((resolve) => setTimeout(resolve, 1000 * seconds));
+    // Slow steps are repeated less often, so that watching takes little from the crawl.
+    await new Promise((resolve) => setTimeout(resolve, Math.max(1000 * seconds, Math.min(8 * took, 30_000))));
+    const started = performance.now();
     if (!signal.aborted && !document.hidden) await step().catch(report);
+    took = performance.now() - started;
   }
 }

@@ -12,11 +12,14 @@ import { searchView } from "./search.js";
 const TABS = { "": "Overview", search: "Search", recommended: "Recommended", clusters: "Clusters", pattern: "Pattern" };
 const VIEWS = { search: searchView, page: readView, recommended: recommendedView, clusters: clustersView, pattern: patternView };
 
+const briefUrl = (name) => crawlUrl(name, "", { brief: true });
+const isGoing = ({ status }) => status === "running" || status === "recovering";
+
 export async function crawlScreen(name, view = "", parameters, signal) {
   if (name.includes(",")) {
     return [h("h1", "Search all crawls"), await loaded(searchView({ name }, parameters, signal), null, signal)];
   }
-  const crawl = await call(crawlUrl(name), { signal });
+  const crawl = await call(briefUrl(name), { signal });
   const tab = ([target, label]) => {
     const isCurrent = target === (view === "page" ? "search" : view);
     return h("a", { id: `tab-${target}`, href: screen(name, target), "aria-current": isCurrent && "page" }, label);
@@ -51,18 +54,18 @@ function heading(crawl, filters, signal) {
   const steer = h("button", {
     onclick: action(async () => {
       if (crawl.status === "ended") return askForMore(crawl, show);
-      show(await call(crawlUrl(crawl.name, crawl.status === "running" ? "pause" : "resume"), { method: "POST" }));
+      show(await call(crawlUrl(crawl.name, isGoing(crawl) ? "pause" : "resume"), { method: "POST" }));
     }),
   });
   function show(now) {
     if (now.status !== crawl.status || !status.firstChild) put(status, badge(now.status));
     Object.assign(crawl, now, { seenAt: performance.now() });
-    steer.textContent = { running: "Pause", ended: "Continue…" }[now.status] ?? "Resume";
+    steer.textContent = isGoing(now) ? "Pause" : now.status === "ended" ? "Continue…" : "Resume";
     put(trouble);
   }
   show(crawl);
   let ticks = 0;
-  const look = async () => (crawl.status === "running" || ++ticks % 5 === 0) && show(await call(crawlUrl(crawl.name), { signal }));
+  const look = async () => (isGoing(crawl) || ++ticks % 5 === 0) && show(await call(briefUrl(crawl.name), { signal }));
   repeat(signal, 1, look, (error) => trouble.firstChild || put(trouble, problem(error.message)));
   const { keywords, topics, like } = crawl.goal;
   const goal = [...topics, ...keywords.slice(0, 12), ...like.map((url) => `pages like ${url}`)].join(", ");
@@ -80,8 +83,9 @@ function askForMore(crawl, show) {
   const more = crawl.max_pages && Math.max(crawl.max_pages, 2 * crawl.requests);
   const budget = h("input", { name: "budget", type: "number", min: 0, required: true, value: more });
   const [seeds, outcome] = [h("textarea", { name: "more", rows: 2 }), h("div")];
+  const refresh = h("input", { type: "checkbox" });
   const submit = async () => {
-    const body = { max_pages: budget.value, seeds: seeds.value.split(/\s+/).filter(Boolean) };
+    const body = { max_pages: budget.value, seeds: seeds.value.split(/\s+/).filter(Boolean), refresh: refresh.checked };
     show(await call(crawlUrl(crawl.name), { method: "PATCH", body }));
     box.close();
   };
@@ -92,6 +96,7 @@ function askForMore(crawl, show) {
       { onsubmit: action(submit, (message) => put(outcome, problem(message))) },
       field("Most pages to fetch in all", budget, `It has made ${number(crawl.requests)} requests. 0 means no limit.`),
       field("Also start from", seeds, "Optional. One address per line."),
+      h("label.check", refresh, "Revisit the sites for new and changed pages"),
       outcome,
       h("button.primary", "Continue"),
     ),

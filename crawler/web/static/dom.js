@@ -86,12 +86,10 @@ function shown(value) {
   if (typeof value === "boolean") return value ? "yes" : "no";
   if (typeof value === "number") return Number.isInteger(value) ? number(value) : value.toFixed(2);
   if (typeof value !== "object") return value;
-  const items = Array.isArray(value) ? value.map((item) => [item]) : Object.entries(value);
-  return h("ul.chips", items.map((item) => h("li", inline(item))));
+  if (Array.isArray(value)) return h("ul.chips", value.map((item) => h("li", shown(item))));
+  if (Object.values(value).some(Array.isArray)) return facts(value, String);
+  return h("ul.chips", Object.entries(value).map(([name, item]) => h("li", name, " ", h("span.quiet", shown(item)))));
 }
-
-const inline = (value) =>
-  typeof value === "object" ? Object.values(value).filter((part) => !isEmpty(part)).map(inline).join(" ") : shown(value);
 
 let noticeTimer;
 

@@ -3,36 +3,49 @@
 import { call, crawlUrl, repeat, screen } from "./api.js";
 import { card, counted, facts, h, number, percent, problem, put, quiet, svg, table } from "./dom.js";
 
-// What the status holds beyond these, the crawl's strategy has learned.
-const SHOWN_ELSEWHERE = new Set([
-  "name", "status", "ending", "requests", "fetched", "kept", "duplicates", "harvest_rate", "queued", "leased", "workers",
-  "max_pages", "delay", "needs_javascript", "not_fetched", "hosts_not_answering", "failure", "kind", "goal",
-  "takes_feedback", "seenAt", "harvest_curve",
-]);
+const LEARNED = {
+  vocabulary: "Telling words",
+  relevant_sites: "Sites with relevant pages",
+  structure: "Stage",
+  like_pages: "Pages like the sample",
+  warnings: "Warnings",
+};
 
 export async function liveView(crawl, signal) {
   const [news, figures, curve, sites, workers, failures, learned] = Array.from({ length: 7 }, () => h("div"));
   const samples = [];
-  let drawn;
-  async function draw() {
-    const state = JSON.stringify([crawl.status, crawl.fetched, crawl.kept, crawl.workers, crawl.requests, innerWidth]);
-    if (state === drawn && crawl.status !== "running") return;
-    const activity = await call(crawlUrl(crawl.name, "activity"), { signal });
-    drawn = activity.indexing || (activity.harvest_curve.at(-1)?.[0] ?? 0) < crawl.fetched ? null : state;
+
+  /** Draw now, and again whenever the crawl has moved on or `draw` says that it is not done. */
+  async function keepDrawing(draw) {
+    let drawn;
+    const step = async () => {
+      const state = JSON.stringify([crawl.status, crawl.fetched, crawl.kept, crawl.workers, crawl.requests, innerWidth]);
+      if (state !== drawn || crawl.status === "running") drawn = (await draw()) === false ? null : state;
+    };
+    repeat(signal, 1, step);
+    await step();
+  }
+  async function drawFigures() {
     if (samples.push([crawl.seenAt ?? performance.now(), crawl.fetched]) > 10) samples.shift();
-    put(news, crawl.failure ? problem(crawl.failure) : h("p.news", newsOf(crawl)));
+    put(news, crawl.failure || crawl.shortage ? problem(crawl.failure ?? crawl.shortage) : h("p.news", newsOf(crawl)));
     put(figures, figuresOf(crawl, samples));
+  }
+  async function drawActivity() {
+    const activity = await call(crawlUrl(crawl.name, "activity"), { signal });
     put(curve, harvestCurve(activity.harvest_curve), activity.indexing > 500 && quiet(`Still reading ${counted(activity.indexing, "page")}…`));
     if (!sites.contains(document.activeElement)) put(sites, sitesOf(crawl, activity));
-    put(workers, activity.workers.length
-      ? table(["Machine", "Process"], activity.workers.map(({ machine, pid }) => [machine, String(pid)]))
-      : quiet("None is at work."));
-    put(failures, failuresOf(crawl));
-    const rest = facts(Object.fromEntries(Object.entries(crawl).filter(([name]) => !SHOWN_ELSEWHERE.has(name))));
-    put(learned, rest.firstChild && card("What it has learned", rest));
+    const rows = activity.workers.map(({ machine, pid }) => [machine, String(pid)]);
+    put(workers, rows.length ? table(["Machine", "Process"], rows) : quiet("None is at work."));
+    return !activity.indexing && (activity.harvest_curve.at(-1)?.[0] ?? 0) >= crawl.fetched;
   }
-  await draw();
-  repeat(signal, 1, draw);
+  async function drawDetails() {
+    const details = await call(crawlUrl(crawl.name), { signal });
+    put(failures, failuresOf(details));
+    const known = facts(Object.fromEntries(Object.entries(LEARNED).map(([name, label]) => [label, details[name]])));
+    put(learned, known.firstChild && card("What it has learned", h("div.stacked", known)));
+  }
+  keepDrawing(drawDetails).catch((error) => put(failures, problem(error.message))); // slow for a large crawl
+  await Promise.all([drawFigures, drawActivity].map(keepDrawing));
   const left = h("div.stack", card("Harvest curve", curve), learned);
   const right = h("div.stack", card("Sites", sites), card("Failures by reason", failures), card("Workers", workers));
   return h("div.stack", news, figures, h("div.split", left, right));
@@ -41,6 +54,7 @@ export async function liveView(crawl, signal) {
 const newsOf = (crawl) =>
   ({
     running: crawl.fetched ? "Crawling. You can search and read while it runs." : "Starting. The first pages come in a few seconds.",
+    recovering: "Rebuilding its queue from the stored pages.",
     paused: "Paused. Resume goes on from where it stopped.",
     idle: "No worker is on this crawl. Resume starts one.",
     ended: `It ended because ${crawl.ending}.`,

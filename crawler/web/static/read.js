@@ -4,11 +4,16 @@ import { call, crawlUrl } from "./api.js";
 import { card, facts, h, language, outside, problem, put, quiet, readable, waiting } from "./dom.js";
 import { feedback, pageLink } from "./result.js";
 
-// What `why` holds beyond these are the strategy's reasons for the score.
-const SHOWN_ELSEWHERE = new Set([
-  "url", "status", "reason", "title", "fetched_at", "depth", "score", "kept", "topics", "label", "page_type", "feedback",
-  "duplicate_of", "duplicate_evidence", "needs_javascript", "pruned", "path", "linked_from",
-]);
+const REASONS = {
+  topic_scores: "By topic",
+  score_reasons: "Weight of evidence",
+  keyword_mentions: "Keywords mentioned",
+  terms_for: "Words for it",
+  terms_against: "Words against it",
+  structure: "Role",
+  reached_as: "Reached as",
+  likeness: "Likeness to the sample",
+};
 
 const moment = (time) => time && new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 
@@ -21,22 +26,22 @@ export async function readView(crawl, { url }, signal) {
     (pages) => put(similar, pages.length ? links(pages) : quiet("No other kept page shares its words.")),
     (error) => put(similar, problem(error.message)),
   );
-  const reasons = h("div");
+  const reasons = h("div.stacked");
   const showReasons = () => {
-    const rest = Object.entries(page.why).filter(([name]) => !SHOWN_ELSEWHERE.has(name));
-    const verdict = h("p.figure", page.score.toFixed(2), h("span", page.why.kept ? " kept" : " not kept"));
+    const rest = Object.entries(REASONS).map(([name, label]) => [label, page.reasons[name]]);
+    const verdict = h("p.figure", page.score.toFixed(2), h("span", page.kept ? " kept" : " not kept"));
     put(reasons, verdict, crawl.kind === "site" ? quiet("This crawl has no topic, so it keeps every page.") : facts(Object.fromEntries(rest)));
   };
   showReasons();
   const paragraphs = page.text.split("\n").filter((line, place) => line.trim() && (place || line !== page.title));
-  const missing = page.why.pruned ? "This page was not kept, and its text has been pruned." : "This page has no text of its own.";
+  const missing = page.pruned ? "This page was not kept, and its text has been pruned." : "This page has no text of its own.";
   const reprint = (other) => ({ ...other, title: null }); // their titles are all alike
   return h(
     "div.split",
     h(
       "article.card.reading",
       h("h2", { lang: page.lang }, page.title || readable(page.url)),
-      h("div.about", h("p.address", outside(page.url, readable(page.url))), crawl.takes_feedback && feedback(page, showReasons)),
+      h("div.about", h("p.address", outside(page.url, readable(page.url))), crawl.kind === "topic" && feedback(page, showReasons)),
       h("div.text", { lang: page.lang, dir: "auto" }, paragraphs.length ? paragraphs.map((line) => h("p", line)) : quiet(missing)),
     ),
     h(
@@ -48,7 +53,7 @@ export async function readView(crawl, { url }, signal) {
         card("Attachments", h("ul.links", page.attachments.map((file) => h("li", outside(file.url, file.title || readable(file.url)))))),
       card("Reprints", page.reprints.length ? links(page.reprints.map(reprint)) : quiet("None in this crawl.")),
       card("Similar pages", similar),
-      page.why.path.length > 0 && card("How it was reached", links(page.why.path.map((step) => ({ url: step })), "ol")),
+      page.path.length > 0 && card("How it was reached", links(page.path.map((step) => ({ url: step })), "ol")),
     ),
   );
 }

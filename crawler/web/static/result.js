@@ -32,7 +32,7 @@ export function result(crawl, page) {
     h(
       "div.about",
       h("ul.chips", h("li.score", `Score ${page.score.toFixed(2)}`), tags.map((tag) => tag && h("li", tag)).filter(Boolean)),
-      crawl.takes_feedback && feedback(page),
+      crawl.kind === "topic" && feedback(page),
     ),
   );
 }
