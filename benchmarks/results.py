@@ -30,6 +30,7 @@ from crawler.operations.register import register
 from crawler.servers.connections import connected
 from crawler.servers.local import LocalServers
 from crawler.store.blobs import Blob
+from crawler.store.journal import Addition
 from dedup.urls import url_hash
 
 COMMAND = [sys.executable, "-m", "crawler"]
@@ -58,10 +59,24 @@ def made_up_pages(folder, count):
         text, site = source[start : start + length], f"site{int(rng.paretovariate(0.5)) % 5000}.org"
         url, score = f"https://{site}/{number}", rng.random()
         yield {
-            "_id": url, "key": url_hash(url), "site": site, "status": "fetched", "fetched_at": datetime.now(UTC),
-            "type": "html", "title": text[:40], "text": text, "length": len(text), "lang": lang,
-            "score": score, "kept": True, "topics": [], "label": rng.choice("abcd"), "page_type": "article",
-            "hidden": False, "duplicate_of": None, "links": [f"{url}/{n}" for n in range(40)],
+            "_id": url,
+            "key": url_hash(url),
+            "site": site,
+            "status": "fetched",
+            "fetched_at": datetime.now(UTC),
+            "type": "html",
+            "title": text[:40],
+            "text": text,
+            "length": len(text),
+            "lang": lang,
+            "score": score,
+            "kept": True,
+            "topics": [],
+            "label": rng.choice("abcd"),
+            "page_type": "article",
+            "hidden": False,
+            "duplicate_of": None,
+            "links": [f"{url}/{n}" for n in range(40)],
         }
 
 
@@ -73,7 +88,8 @@ def load(folder, name, count):
         pages = made_up_pages(folder, count)
         while some := [page for _, page in zip(range(1000), pages, strict=False)]:
             markup = ((page["_id"], "<p>" + escape(page["text"]).replace("\n", "<p>")) for page in some)
-            store.write(some, [Blob(url, body.encode(), [("Content-Type", "text/html")]) for url, body in markup], [])
+            originals = [Blob(url, body.encode(), [("Content-Type", "text/html")]) for url, body in markup]
+            store.write(some, originals, Addition(datetime.now(UTC)))
     time.sleep(11)  # the index checks the last ten seconds of changes again, and these pages came all at once
 
 

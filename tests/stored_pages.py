@@ -8,6 +8,7 @@ from crawler.operations.register import register
 from crawler.scope import site_of
 from crawler.servers.connections import connected
 from crawler.store.blobs import Blob
+from crawler.store.journal import Addition
 from dedup.urls import origin_of, url_hash
 
 
@@ -39,7 +40,7 @@ def store(crawl, pages):
         content = {"status": "fetched", "type": "html", "title": "", "text": "", "lang": "en"}
         judgement = {"score": 0.5, "kept": True, "hidden": False, "duplicate_of": None, "topics": []}
         documents.append(place | content | judgement | {"fetched_at": datetime.now(UTC)} | fields)
-    crawl.store.write(documents, originals, [])
+    crawl.store.write(documents, originals, Addition(datetime.now(UTC)))
 
 
 def paths(records):

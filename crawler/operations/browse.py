@@ -6,7 +6,7 @@ from crawler.crawl import Crawl
 from crawler.duplicate_groups import members_of
 from crawler.errors import NotFoundError
 from crawler.operations.query import FIELDS, Filters, ranked_records, record_of, search
-from crawler.operations.why import path_to
+from crawler.operations.why import _path as path_to
 from crawler.search.index import Index
 from crawler.search.ranking import Ranking, telling_terms
 from crawler.search.terms import keys_of
@@ -61,7 +61,9 @@ def recommended(crawl: Crawl, limit: int = 6) -> list[Document]:
 
 
 def _stored(crawl: Crawl, url: str) -> Document:
-    page = crawl.store.pages.find_one({"_id": entry_url(url), "status": "fetched"}, [*FIELDS, "kept", "pruned", "parent"])
+    page = crawl.store.pages.find_one(
+        {"_id": entry_url(url), "status": "fetched"}, [*FIELDS, "kept", "pruned", "parent"]
+    )
     if page is None:
         raise NotFoundError(f"'{crawl.name}' has no stored page at {url}")
     return page

@@ -140,6 +140,8 @@ def _with_snippets(records: Iterable[Document], text: str) -> Iterator[Document]
 
     highlighter = Highlighter(parse(text).phrases)
     for record in records:
-        snippet = highlighter.snippet(record["text"].removeprefix(f"{record['title']}\n") or record["description"] or "")
+        snippet = highlighter.snippet(
+            record["text"].removeprefix(f"{record['title']}\n") or record["description"] or ""
+        )
         marks = {"title": highlighter.spans(record["title"] or ""), "snippet": highlighter.spans(snippet)}
         yield record | {"snippet": snippet, "highlights": marks}
