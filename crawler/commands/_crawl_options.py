@@ -5,8 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from crawler.errors import UsageError
-
-MOST_WORKERS = 256
+from crawler.limits import MOST_WORKERS
 
 
 def add_crawl_options(parser: argparse.ArgumentParser) -> None:

@@ -4,8 +4,8 @@ import argparse
 import os
 from pathlib import Path
 
-from crawler.commands._crawl_options import MOST_WORKERS
 from crawler.errors import UsageError
+from crawler.limits import MOST_WORKERS
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -4,9 +4,9 @@ import logging
 import threading
 from typing import Any
 
-from crawler.commands._crawl_options import MOST_WORKERS
 from crawler.crawl import Crawl
 from crawler.errors import TopichoundError, UsageError
+from crawler.limits import MOST_WORKERS
 from crawler.operations import status, steer
 from crawler.operations.workers import Workers
 from crawler.servers.connections import SERVER_ERRORS, Servers

@@ -6,7 +6,7 @@ from crawler.crawl import Crawl
 from crawler.duplicate_groups import members_of
 from crawler.errors import NotFoundError
 from crawler.operations.query import FIELDS, Filters, ranked_records, record_of, search
-from crawler.operations.why import _path as path_to
+from crawler.operations.why import path_to
 from crawler.search.index import Index
 from crawler.search.ranking import Ranking, telling_terms
 from crawler.search.terms import keys_of

@@ -43,7 +43,7 @@ def why(crawl: Crawl, address: str) -> dict[str, Any]:
         }
     else:
         fate = {"status": "unknown", "reason": "no fetched page links to it"}
-    trail = {"path": _path(crawl, parent), "linked_from": [page["_id"] for page in referrers]}
+    trail = {"path": path_to(crawl, parent), "linked_from": [page["_id"] for page in referrers]}
     return {"url": url} | fate | trail | strategy_for(crawl).explain(url)
 
 
@@ -54,7 +54,7 @@ def _objection(crawl: Crawl, url: str, depth: int) -> str:
     return scope.objection(url, depth) or "the link did not look promising"
 
 
-def _path(crawl: Crawl, parent: int | None) -> list[str]:
+def path_to(crawl: Crawl, parent: int | None) -> list[str]:
     """The pages that led here, entry point first."""
     path: list[str] = []
     while parent and len(path) < _LONGEST_PATH:
