@@ -3,6 +3,7 @@
 import argparse
 import logging
 import signal
+import sys
 
 from crawler.commands._filters import IndexingProgress, add_filters, read_filters
 
@@ -11,7 +12,7 @@ logger = logging.getLogger(__name__)
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_filters(parser)
-    endings = "ending in .jsonl, .csv, .parquet or .warc.gz; or a folder, or a .zip of one"
+    endings = "ending in .jsonl, .csv, .parquet or .warc.gz; or a folder, or a .zip of one; - is standard output"
     parser.add_argument("-o", "--output", required=True, metavar="FILE", help=endings)
     parser.add_argument(
         "--format",
@@ -31,7 +32,10 @@ def run(arguments: argparse.Namespace) -> int:
     with connected() as servers:
         crawls = load_crawls(servers, arguments.names)
         export = Export(crawls, filters, arguments.limit, IndexingProgress())
-        export.save(arguments.output, arguments.format)
+        if arguments.output == "-":
+            export.write(sys.stdout.buffer, arguments.format or "jsonl")
+        else:
+            export.save(arguments.output, arguments.format)
         logger.info("Wrote %s page%s to %s.", f"{export.written:,}", "s" * (export.written != 1), arguments.output)
         if export.pruned:
             logger.warning("Left out %s pages whose originals were pruned.", f"{export.pruned:,}")

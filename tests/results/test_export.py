@@ -40,6 +40,7 @@ def test_jsonl_is_what_query_prints(save, crawl, topichound, tmp_path):
     topichound("export", crawl.name, "-o", "out.jsonl")
     records = [json.loads(line) for line in (tmp_path / "out.jsonl").read_bytes().splitlines()]
     assert len(records) == 3
+    assert topichound("export", crawl.name, "-o", "-").stdout == (tmp_path / "out.jsonl").read_text()
     assert records == topichound.rows("query", crawl.name, "--limit", 0)
 
 
