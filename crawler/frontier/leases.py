@@ -68,10 +68,11 @@ class Leaseholder:
         """Hand back every lease."""
         self._run("heartbeat", self.id, 0, "")
 
-    def lease(self, room: int, window: int = NO_LIMIT, floor: float = 0) -> Grant:
+    def lease(self, room: int, window: int = NO_LIMIT, floor: float = 0, releases: Sequence[Release] = ()) -> Grant:
+        """Report the requests that are over, and lease more, in one round trip."""
         asked = time.monotonic()
         status, revision, scope, cookies, seeds, ending, wait, now, mended_at, needs_steward, granted = self._run(
-            "lease", self.id, room, window, float(floor)
+            "lease", self.id, len(releases), *_release_arguments(releases), room, window, float(floor)
         )
         self._frontier.set_clock(now)
         leases = [
@@ -90,10 +91,7 @@ class Leaseholder:
         return Grant(leases, status.decode(), *news)
 
     def release(self, releases: Iterable[Release]) -> None:
-        arguments: list[Argument] = []
-        for lease, health, fate, reason, retry_after in releases:
-            arguments += (lease.id, health, reason, round(retry_after * 1000), fate)
-        self._run("release", self.id, *arguments)
+        self._run("release", self.id, len(ended := list(releases)), *_release_arguments(ended))
 
     def ack(self, acks: Sequence[Ack], links: Sequence[Link] = ()) -> list[str]:
         """End leases and add their links, which are in the journal. Returns the URLs that were already requested."""
@@ -115,3 +113,10 @@ class Leaseholder:
         has_ended = bool(self._run("finish", self.id, ticket, failure))
         self._frontier.record_standing()
         return has_ended
+
+
+def _release_arguments(releases: Iterable[Release]) -> list[Argument]:
+    arguments: list[Argument] = []
+    for lease, health, fate, reason, retry_after in releases:
+        arguments += (lease.id, health, reason, round(retry_after * 1000), fate)
+    return arguments

@@ -15,6 +15,7 @@ Item = TypeVar("Item")
 
 # Out of memory, Redis refuses only new links: work under way must end, and spilling must run.
 _FLAGS = {"add": "#!lua", "state": "#!lua flags=no-writes"}
+_BEFORE = {"add": ["offer"], "ack": ["offer"], "lease": ["release"]}
 _ITEMS_PER_CALL = 2000  # Redis serves nobody else while a script runs
 
 
@@ -28,7 +29,7 @@ def in_chunks(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
 
 @cache
 def _source(step: str) -> str:
-    parts = ["common", "offer", step] if step in {"add", "ack"} else ["common", step]
+    parts = ["common", *_BEFORE.get(step, ()), step]
     texts = [(files(__package__) / "lua" / f"{part}.lua").read_text("utf-8") for part in parts]
     return "\n".join([_FLAGS.get(step, "#!lua flags=allow-oom"), *texts])
 

@@ -3,6 +3,7 @@
 import logging
 import os
 import time
+import timeit
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, ParamSpec, Self, TypeVar
@@ -92,6 +93,11 @@ class Servers:
                 return
             except redis.BusyLoadingError:
                 time.sleep(0.1)
+
+    def round_trip(self) -> float:
+        """The seconds that the farther server takes to answer, at best."""
+        pings = (self.redis.ping, lambda: self.database.command("ping"))
+        return max(min(timeit.repeat(ping, number=1, repeat=5)) for ping in pings)
 
     def close(self) -> None:
         self.redis.close()

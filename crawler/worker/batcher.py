@@ -1,10 +1,10 @@
-"""Gathers outcomes on the event loop, and runs the pipeline over them on a thread of its own."""
+"""Gathers outcomes on the event loop, and runs the pipeline over them on other threads."""
 
 import asyncio
 import contextlib
 import time
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 from crawler import limits
@@ -13,6 +13,7 @@ from crawler.worker.pipeline import Pipeline
 from crawler.worker.reading import page_of
 
 _BATCH_PAGES = 64
+_BACKLOG_PAGES = 48
 _BATCH_BYTES = 4 * limits.MEGABYTE  # parsed pages take ten times the room
 _BACKLOG_BYTES = 32 * limits.MEGABYTE
 _LULL_SECONDS = 0.004
@@ -21,14 +22,15 @@ _TEND_SECONDS = 1.0
 
 
 class Batcher:
-    def __init__(self, pipeline: Pipeline, on_progress: Callable[[Sequence[Outcome]], None]) -> None:
+    def __init__(self, pipeline: Pipeline, on_progress: Callable[[Sequence[Outcome]], None], lanes: int) -> None:
+        self.lanes = lanes
         self.pipeline = pipeline  # replaced when the options change
         self._on_progress = on_progress
         self._waiting: deque[Outcome] = deque()
         self._backlog_bytes = 0
         self._has_work = asyncio.Event()
         self._should_end = False
-        self._thread = ThreadPoolExecutor(1, "pipeline")
+        self._has_backlog = asyncio.Event()
         self._pdf_thread = ThreadPoolExecutor(1, "pdf")
 
     @property
@@ -50,24 +52,35 @@ class Batcher:
         self._has_work.set()
 
     async def run(self) -> None:
-        """Work until cancelled."""
-        loop = asyncio.get_running_loop()
+        """Work until cancelled. The first lane takes whatever comes, and the others only a backlog."""
+        sources = [self._next_batch, *[self._next_backlog] * (self.lanes - 1)]
+        lanes = [asyncio.create_task(self._run_lane(source)) for source in sources]
+        try:
+            await asyncio.gather(*lanes)
+        finally:
+            for lane in lanes:
+                lane.cancel()
+            self._pdf_thread.shutdown(wait=False)
+
+    async def _run_lane(self, next_batch: Callable[[], Awaitable[list[Outcome]]]) -> None:
+        loop, thread = asyncio.get_running_loop(), ThreadPoolExecutor(1, "pipeline")
         try:
             while True:
-                batch = await self._next_batch()
-                await loop.run_in_executor(self._thread, self.pipeline.process, batch)
+                batch = await next_batch()
+                await loop.run_in_executor(thread, self.pipeline.process, batch)
                 self._backlog_bytes -= sum(map(_size, batch))
                 if self._should_end:
-                    await loop.run_in_executor(self._thread, self.pipeline.try_to_end)
+                    await loop.run_in_executor(thread, self.pipeline.try_to_end)
                     self._should_end = False
                 self._on_progress(batch)
         finally:
-            self._thread.shutdown(wait=False)
-            self._pdf_thread.shutdown(wait=False)
+            thread.shutdown(wait=False)
 
     def _queue(self, outcome: Outcome) -> None:
         self._waiting.append(outcome)
         self._has_work.set()
+        if len(self._waiting) >= _BACKLOG_PAGES:
+            self._has_backlog.set()
 
     async def _next_batch(self) -> list[Outcome]:
         """Wait for a full batch or a lull. The batch is empty when it is only time to tend the strategy."""
@@ -79,6 +92,15 @@ class Batcher:
         while count < len(self._waiting) < _BATCH_PAGES and time.monotonic() < deadline:
             count = len(self._waiting)
             await asyncio.sleep(_LULL_SECONDS)
+        return self._take_batch()
+
+    async def _next_backlog(self) -> list[Outcome]:
+        while len(self._waiting) < _BACKLOG_PAGES:
+            self._has_backlog.clear()
+            await self._has_backlog.wait()
+        return self._take_batch()
+
+    def _take_batch(self) -> list[Outcome]:
         batch: list[Outcome] = []
         size = 0
         while self._waiting and len(batch) < _BATCH_PAGES and size < _BATCH_BYTES:

@@ -24,7 +24,8 @@ from dedup.urls import host_of, origin_of
 
 MOST_REQUESTS = 256  # under way in one crawl of one worker
 
-_MOST_UNSTORED = 160  # fetched and waiting for their batch; a crash has them fetched again
+_MOST_UNSTORED = 160  # per lane, fetched and waiting for their batch; a crash has them fetched again
+_FAR_LANES = 4  # batches under way at once, when each spends longer waiting for the servers than working
 _SMALL_WINDOW = 64  # below it, each lease waits for what the strategy learned from the last batch
 _POLL_SECONDS = 0.1
 _GRACE_SECONDS = 3.0
@@ -52,7 +53,7 @@ class Dispatcher:
     def __init__(self, exchange: Exchange, send: Callable[[Sequence[Job]], None]) -> None:
         self._exchange, self._send = exchange, send
         self._client = Client(lambda host: exchange.scope.may_be_private(host))
-        self._batcher = Batcher(exchange.pipeline, self._on_stored)
+        self._batcher = Batcher(exchange.pipeline, self._on_stored, _FAR_LANES if exchange.are_servers_far else 1)
         self._held: set[Lease] = set()
         self._under_way = 0
         self._report = Report()
@@ -163,7 +164,7 @@ class Dispatcher:
         if (
             self._stop_by
             or self._batcher.is_full
-            or len(self._held) - self._under_way > _MOST_UNSTORED
+            or len(self._held) - self._under_way > _MOST_UNSTORED * self._batcher.lanes
             or (window < _SMALL_WINDOW and self._batcher.pipeline.is_steering)
         ):
             return 0

@@ -17,6 +17,8 @@ from crawler.servers.connections import Servers
 from crawler.worker.pipeline import Pipeline
 from dedup.urls import origin_of
 
+_FAR_SECONDS = 0.002
+
 
 @dataclass(slots=True)
 class Report:
@@ -47,15 +49,19 @@ class Exchange:
         self._mended_at = crawl.frontier.state().mended_at
         self._adopt(crawl)
         self.steward = Steward(crawl)
+        self.are_servers_far = servers.round_trip() > _FAR_SECONDS
 
     def round(self, report: Report, held: Sequence[Lease], room: int, window: int, floor: float) -> News:
         # If this round fails, the next begins with a heartbeat, which takes back the leases of a lost reply.
         next_heartbeat, self._next_heartbeat = self._next_heartbeat, 0.0
         self._deliver(report)
+        releases = report.releases
         if time.monotonic() >= next_heartbeat:
             next_heartbeat = time.monotonic() + HEARTBEAT_SECONDS
+            self.holder.release(releases)
             self.holder.heartbeat(held)
-        grant = self.holder.lease(room, window, floor)
+            releases = []
+        grant = self.holder.lease(room, window, floor, releases)
         was_mended = grant.status != "lost" and grant.mended_at != self._mended_at
         news = self._read_news(grant, was_mended)
         self._next_heartbeat = 0.0 if was_mended else next_heartbeat
@@ -81,8 +87,6 @@ class Exchange:
             frontier.redis.sadd(frontier.prefix + "private", *report.private_origins)
         if report.cookies:
             self._cookies.publish(report.cookies)
-        if report.releases:
-            self.holder.release(report.releases)
 
     def _read_news(self, grant: Grant, was_mended: bool) -> News:
         if grant.status == "lost" and self.crawl.frontier.state().status in {"deleted", "missing"}:

@@ -1,7 +1,9 @@
 """What happens to a batch of outcomes: read, find duplicates, judge, label, store, ack."""
 
 import logging
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from pymongo.errors import PyMongoError
 from redis import RedisError
@@ -28,7 +30,10 @@ _NOT_THE_PAGES_FAULT = (PyMongoError, RedisError, TopichoundError)
 
 
 class Pipeline:
-    """Plain blocking code, for one thread. Every step is safe to repeat, and waits out a server's outage."""
+    """Plain blocking code. Every step is safe to repeat, and waits out a server's outage.
+
+    Threads take turns in it, and give up their turn only to wait for the servers.
+    """
 
     def __init__(self, crawl: Crawl, scope: Scope, holder: Leaseholder, round_number: int) -> None:
         self._crawl, self._holder = crawl, holder
@@ -37,30 +42,40 @@ class Pipeline:
         self._reader = Reader(scope, round_number)
         self._revisits = Revisits(crawl.store, round_number) if round_number else None
         self._onward = Onward(crawl, self.strategy, self._reader.targets)
-        self._duplicates = CrawlDuplicates(
-            crawl.frontier.redis, crawl.frontier.prefix + "duplicates:", crawl.store.pages
-        )
+        self._turn = threading.Lock()
+        self._duplicates: dict[int, CrawlDuplicates] = {}  # by thread: each announces one batch at a time
 
     def process(self, outcomes: Sequence[Outcome]) -> None:
-        try:
-            if outcomes:
-                self._settle_apart_if_need_be(outcomes)
-            outlasting(self.strategy.tend)
-        finally:
-            self.is_steering = False
+        with self._turn:
+            try:
+                if outcomes:
+                    self._settle_apart_if_need_be(outcomes)
+                outlasting(self.strategy.tend)
+            finally:
+                self.is_steering = False
 
     def try_to_end(self) -> None:
         if ticket := outlasting(self._holder.begin_ending):
             failure = ""
             try:
-                outlasting(self.strategy.finish)
+                with self._turn:
+                    outlasting(self.strategy.finish)
             except TopichoundError as error:
                 failure = str(error)
             outlasting(settle_groups, self._crawl.store.pages)
             outlasting(self._holder.end, ticket, failure)
 
     def close(self) -> None:
-        outlasting(self._duplicates.close)
+        for duplicates in list(self._duplicates.values()):
+            outlasting(duplicates.close)
+
+    @contextmanager
+    def _out_of_turn(self) -> Iterator[None]:
+        self._turn.release()
+        try:
+            yield
+        finally:
+            self._turn.acquire()
 
     def _settle_apart_if_need_be(self, outcomes: Sequence[Outcome]) -> None:
         try:
@@ -83,23 +98,30 @@ class Pipeline:
         verdicts = self._judge(readings) if readings else []
         amendments = outlasting(self._revisits.amend, readings, unchanged, now) if self._revisits else Amendments()
         links = outlasting(self._onward.links, readings, verdicts) + amendments.links
-        outlasting(self._store, readings, Addition(now, links), amendments)
         acks = [*map(_ack, readings), *(Ack(outcome.lease, not outcome.was_requested) for outcome in unchanged)]
-        self.is_steering = True
-        self._onward.note_requested(outlasting(self._holder.ack, acks, links))
+        with self._out_of_turn():
+            outlasting(self._store, readings, Addition(now, links), amendments)
+            self.is_steering = True
+            requested = outlasting(self._holder.ack, acks, links)
+        self._onward.note_requested(requested)
         self._onward.note_offered(links)
         self._holder.outcomes.update([r.document["status"] for r in readings] + ["unchanged"] * len(unchanged))
 
     def _judge(self, readings: Sequence[Reading]) -> list[Verdict]:
         stored = [(reading, page) for reading in readings if (page := reading.visit.page) and not reading.visit.noindex]
-        outlasting(self._find_duplicates, stored)
+        with self._out_of_turn():
+            outlasting(self._find_duplicates, stored)
         outlasting(self._label, stored)
         verdicts = outlasting(self.strategy.judge, [reading.visit for reading in readings])
         self._record(readings, verdicts)
         return verdicts
 
     def _find_duplicates(self, stored: Sequence[tuple[Reading, Page]]) -> None:
-        matches = self._duplicates.find([(reading.visit.url, page) for reading, page in stored]) if stored else []
+        frontier, thread = self._crawl.frontier, threading.get_ident()
+        if thread not in self._duplicates:
+            prefix = frontier.prefix + "duplicates:"
+            self._duplicates[thread] = CrawlDuplicates(frontier.redis, prefix, self._crawl.store.pages)
+        matches = self._duplicates[thread].find([(reading.visit.url, page) for reading, page in stored])
         for (reading, _), match in zip(stored, matches, strict=True):
             reading.document |= {"duplicate_of": match and match.original, "hidden": match is not None}
             if match:

@@ -1,5 +1,6 @@
 -- Leases the best links of the origins that may be asked now.
--- Arguments: worker, room (of this worker), window (leases over all workers), floor (see Strategy.floor).
+-- Arguments: those of release.lua, then room (of this worker),
+-- window (leases over all workers), floor (see Strategy.floor).
 -- Returns: status, revision, scope length, cookie count, pushed seeds, ending, ms until an origin is due,
 -- the time, when the frontier was last mended, whether it needs its steward at once, leases.
 local AT_ONCE = 8 -- requests to one host, when there is no delay
@@ -7,7 +8,7 @@ local ALONE_AFTER, POISON_AFTER = 2, 4 -- workers that died holding a link
 local TRAP_ANCESTORS, TRAP_STREAK = 2, 100
 local MOMENT = 2000
 
-local worker, room, window, floor = take(4)
+local room, window, floor = take(3)
 local status, revision, cookies, agent, delay, max_pages, per_site, requests, leased, halt = unpack(call('HMGET', STATE,
   'status', 'revision', 'cookies', 'agent', 'delay', 'max_pages', 'max_pages_per_site', 'requests', 'leased', 'halt'))
 if not is_intact() then return { status == 'deleted' and status or 'lost', 0, 0, 0, 0, '', DAY, now, 0, 1, {} } end

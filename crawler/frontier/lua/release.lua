@@ -1,5 +1,5 @@
--- Frees the hosts of requests that are over, and records how each host fared.
--- Arguments: worker, then per request: link, health ('up', 'down' or 'unasked'), reason, Retry-After in ms, and
+-- Goes before lease.lua. Frees the hosts of requests that are over, and records how each host fared.
+-- Arguments: worker, count, then per request: link, health ('up', 'down' or 'unasked'), reason, Retry-After in ms, and
 -- what becomes of the lease: 'hold' (until its ack), 'retry' or 'return'.
 local GIVE_UP_FOR = 30 * 60000 -- longer than a crawl waits; see `ending`
 
@@ -15,8 +15,8 @@ local function note_failure(health, reason, is_robots)
   call('HSET', health, 'backoff', now + wait)
 end
 
-local worker = take(1)
-while cursor < #ARGV do
+local worker, count = take(2)
+for _ = 1, tonumber(count) do
   local link, outcome, reason, retry_after, fate = take(5)
   local origin = split(link)
   local health = SHARED .. 'health:' .. origin
