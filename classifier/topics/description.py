@@ -17,6 +17,7 @@ _LEAD_TOKENS = 100  # these count twice
 _LONGEST_READ = 50_000  # tokens
 _SHORT_TEXT = 1500  # characters
 _WORDS_PER_PAIR = 0.6
+_BREAK = np.ones(1, np.uint32)  # no phrase runs across it
 _IN_TITLE = np.uint32(0x5BD1E990)
 
 
@@ -78,12 +79,12 @@ class Description:
             return Digest(np.zeros(0, np.uint32), np.zeros(0, np.uint8), 0.0, np.zeros(len(self.phrases), np.float32))
         tokens, title_tokens = self.tokens(page), tokenize(page.title)
         body, title = term_ids(tokens), term_ids(title_tokens)
-        text = np.concatenate([*[title] * _TITLE_WEIGHT, body[:_LEAD_TOKENS], body])
+        text = np.concatenate([*[title, _BREAK] * _TITLE_WEIGHT, body[:_LEAD_TOKENS], _BREAK, body])
         marked = np.concatenate([text, *[title ^ _IN_TITLE] * 2]) if self.has_examples else text
         terms, counts = np.unique(marked, return_counts=True)
 
         mentions = np.zeros(len(self.phrases), np.float32)
-        if len(terms):
+        if self.phrases:
             present = terms.take(terms.searchsorted(self._first_terms), mode="clip") == self._first_terms
             for phrase in present.nonzero()[0].tolist():
                 mentions[phrase] = len(occurrences(text, self.sequences[phrase]))
@@ -97,9 +98,9 @@ class Description:
         in_pairs = len(page.text) < 2.5 * len(page.tokens) and not page.text.isascii()
         words = len(text) * (_WORDS_PER_PAIR if in_pairs else 1.0)
         capped = np.minimum(counts[chosen], 255).astype(np.uint8)
-        return Digest(terms[chosen], capped, words, mentions, _is_hub(page), self._label_chance(labels or {}))
+        return Digest(terms[chosen], capped, words, mentions, _is_hub(page), self.label_chance(labels or {}))
 
-    def _label_chance(self, labels: Mapping[str, float]) -> float:
+    def label_chance(self, labels: Mapping[str, float]) -> float:
         """Against the strongest other label, so that a page passes one half just when a wanted label leads."""
         wanted = sum(chance for label, chance in labels.items() if label in self._labels)
         rival = max((chance for label, chance in labels.items() if label not in self._labels), default=0.0)

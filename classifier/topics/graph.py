@@ -10,7 +10,6 @@ from classifier.topics.arrays import Floats, Ids, Indices, Keys, Mask, Table, fi
 from classifier.topics.observations import Observation, Sign, Text, Trait
 
 _MOST_REDIRECTS = 3
-_LATE_CLAIM = 0.0
 
 
 class Graph:
@@ -63,8 +62,7 @@ class Graph:
         """Each edge's share of the credit for its target: it is split among the pages that showed it in time."""
         orders = np.array([page.order for page in self.pages])
         in_time = ~self.is_fetched[self.targets] | (orders[self.pages_of_nodes[self.targets]] > orders[self.sources])
-        claims = np.where(in_time, 1.0, _LATE_CLAIM)
-        shares: Floats = claims / np.maximum(1, np.bincount(self.targets, claims, self.size))[self.targets]
+        shares: Floats = in_time / np.maximum(1, np.bincount(self.targets, in_time, self.size))[self.targets]
         return shares
 
     @cached_property
@@ -100,7 +98,9 @@ class Graph:
         listings = self.traits[:, Trait.LISTING]
         parents = self.page_nodes[self.sighting_pages]
         lengths = np.bincount(self.sighting_lists, ~self.signs[:, Sign.SHORT])[self.sighting_lists]
-        is_main = (lengths > 1) & (lengths == maxima(self.sighting_pages, lengths, len(self.pages))[self.sighting_pages])
+        is_main = (lengths > 1) & (
+            lengths == maxima(self.sighting_pages, lengths, len(self.pages))[self.sighting_pages]
+        )
         named = is_main & self.on_hub & self.is_named[parents]
         renamed, first = np.unique(listings[named], return_index=True)
         names = self.name_hashes[parents[named][first]]

@@ -61,8 +61,7 @@ _RELEVANT, _HUB = range(2)
 _HUB_WEIGHT, _SEARCHING_HUB_WEIGHT = 0.7, 1.5
 _TUNNELLING = 0.5  # the share of a hub's worth that flows on to the pages that led to it
 _CREDIT_STEPS = 2
-_CURIOSITY = 0.2
-_CONVEX = 1.0
+_CURIOSITY = 0.1
 _STRONGEST_LEANING = 3.0
 
 
@@ -98,7 +97,7 @@ class LinkModel(Struct, array_like=True):
     def combine(self, chances: Floats, dense: Floats, sparse: Cues, bonus: Floats | float = 0.0) -> Forecast:
         relevant, hub = chances.T
         # A sure hub is worth more than a sure page, since it brings several.
-        worth = relevant + hub * (self.hub_weight + _CONVEX * hub) + bonus
+        worth = relevant + hub * (self.hub_weight + hub) + bonus
         return Forecast(0.99 * np.tanh(worth), chances, dense, sparse)
 
     def reasons(self, forecast: Forecast, node: int) -> dict[str, Floats]:
@@ -143,10 +142,11 @@ def fit_link_model(graph: Graph, description: Description, relevance: Floats) ->
 
 
 def _untried_sections(graph: Graph) -> Floats:
-    """From 0 to 1: a menu's entry under a name not yet tried. Its fellows' failure says little about it."""
-    short, main = (maxima(graph.sighting_nodes, graph.signs[:, sign], graph.size) for sign in (Sign.SHORT, Sign.MAIN))
+    """Menu entries under a name not yet tried, the more so the more pages show them."""
+    in_menu = sums(graph.sighting_nodes, ~graph.signs[:, Sign.MAIN], graph.size) >= graph.sightings / 2
+    in_menu &= maxima(graph.sighting_nodes, graph.signs[:, Sign.AWAY], graph.size) == 0
     tries = np.bincount(graph.names, graph.is_fetched)[graph.names]
-    novelty: Floats = short * (1 - main) * np.clip((graph.in_degrees - 1) / 6, 0, 1) / (1 + 4 * tries)
+    novelty: Floats = graph.is_named * in_menu * np.log(np.clip(graph.in_degrees, 1, 200)) / (1 + 4 * tries)
     return novelty
 
 

@@ -99,7 +99,7 @@ class Learner:
             learned_before=old.learned_at,
             floor=self._floor(lesson),
             revision=self._crawl.revision,
-            marks={mark["key"]: mark["relevant"] for mark in marked},
+            marks={int(mark["key"]): mark["relevant"] for mark in marked},
         )
         fresh = self.requests - old.learned_at
         if not is_crawling or old.revision != state.revision or self._bears_fruit(sample[-RECENT_PAGES:], lesson.model):

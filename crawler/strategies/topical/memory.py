@@ -91,8 +91,9 @@ class Memory:
         documents = ({"_id": o.key, "order": o.order, "stamp": self.stamp, "packed": pack(o)} for o in observations)
         if writes := [ReplaceOne({"_id": document["_id"]}, document, upsert=True) for document in documents]:
             self._sample.bulk_write(writes, ordered=False)
-        if len(self._cache) < 3 * RECENT_PAGES:
-            self._cache.update(((page.key, page.order), page) for page in observations)
+        if len(self._cache) > 4 * RECENT_PAGES:  # other workers are doing the learning
+            self._cache.clear()
+        self._cache.update(((page.key, page.order), page) for page in observations)
 
     def sample(self) -> list[Observation]:
         """In the order of fetching. Only the observations that this process has not seen are read."""

@@ -46,6 +46,10 @@ class StoredPages:
     def digests(self, urls: Sequence[str]) -> dict[str, Digest]:
         return self._digests(list(self._pages.find({"_id": {"$in": list(urls)}, "status": "fetched"}, _FIELDS)))
 
+    def replace_digests(self, digests: Mapping[str, Digest]) -> None:
+        if digests:
+            self._pages.bulk_write([UpdateOne({"_id": url}, setting(self.fields(d))) for url, d in digests.items()])
+
     def read(self, urls: Sequence[str]) -> Iterator[tuple[Page, Digest]]:
         """Those of the pages whose originals are still there, analysed anew."""
         model = self._crawl.model if self._crawl.options.keep else None
@@ -61,8 +65,7 @@ class StoredPages:
         renewed = {
             page.url: digest for page, digest in self.read([d["_id"] for d in documents if d["_id"] not in digests])
         }
-        if renewed:
-            self._pages.bulk_write([UpdateOne({"_id": url}, setting(self.fields(d))) for url, d in renewed.items()])
+        self.replace_digests(renewed)
         return digests | renewed
 
     def _judge_again(self, documents: Sequence[Document], state: State, tolerance: float) -> None:

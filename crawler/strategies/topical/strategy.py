@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
 from classifier.topics.arrays import Floats
 from classifier.topics.graph import Graph
@@ -130,6 +131,18 @@ class TopicalStrategy(Strategy):
             self._memory.marks.replace_one({"_id": url}, mark, upsert=True)
         pages.update_one({"_id": url}, setting({"feedback": relevant}))
         self._learner.conclude(_FINAL_TOLERANCE)
+
+    def revise_labels(self, labels: Mapping[str, Mapping[str, float]]) -> None:
+        """Judge the stored pages again, some of them by new probabilities of the model's labels, given by URL."""
+        stored, sample = self._learner.stored, {page.key: page for page in self._memory.sample()}
+        for urls in steps(labels, 1000):
+            digests = stored.digests(urls)
+            for url, digest in digests.items():
+                digest.label_chance = self._judge.description.label_chance(labels[url])
+            stored.replace_digests(digests)
+            revised = {url_hash(url): digest for url, digest in digests.items()}
+            self._memory.add([replace(sample[key], digest=revised[key]) for key in revised.keys() & sample.keys()])
+        self._learner.conclude(0.0)
 
     def explain(self, url: str) -> dict[str, Any]:
         description, model = self._judge.description, self._learner.state.model

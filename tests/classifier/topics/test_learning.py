@@ -1,0 +1,110 @@
+"""The link model, and the sample that both models learn from."""
+
+from urllib.parse import urljoin
+
+import numpy as np
+import pytest
+from topic_web import article, news_site
+
+from classifier.topics.description import Description, Topic
+from classifier.topics.learning import learn
+from classifier.topics.observations import Observer
+from classifier.topics.regression import Design, fit_logistic
+from dedup.urls import url_hash
+from extractor import analyse
+
+SITE = "http://site.test"
+
+
+class Walk:
+    def __init__(self):
+        self.description = Description([Topic(keywords={"bird": 1, "nest": 1, "feather": 1})])
+        self.observer, self.sample = Observer(url_hash, str), []
+
+    def see(self, address, markup=None):
+        url = urljoin(SITE, address)
+        page = analyse(markup.encode(), url, "text/html") if markup else None
+        targets = {urljoin(url, href): [n] for n, href in enumerate(page.hrefs if page else [])}
+        seen = self.observer.observe(url, 1, self.description.digest(page), targets, page.links if page else [])
+        self.sample.append(seen)
+        seen.order = len(self.sample)
+        return seen
+
+    def priorities(self):
+        lesson = learn(self.description, self.sample, {})
+        return {url.removeprefix(SITE): p for url, p in zip(lesson.urls, lesson.priorities, strict=True)}
+
+
+def links(paths, anchor="an item"):
+    return "".join(f'<p><a href="{path}">{anchor}</a></p>' for path in paths)
+
+
+@pytest.fixture
+def walk():
+    return Walk()
+
+
+def test_finds_a_section_by_trial_and_follows_its_pages(walk):
+    routes, paths = news_site(count=40)
+    fetched = ["/"]
+    walk.see("/", routes["/"])
+    while len(fetched) < 70:
+        priorities = walk.priorities()
+        fetched.append(max(reversed(priorities), key=priorities.get))
+        walk.see(fetched[-1], routes[fetched[-1]])
+    assert set(paths["birds"]) <= set(fetched)
+
+
+def test_a_keyword_in_the_anchor_counts_before_anything_is_learned(walk):
+    walk.see("/", links(["/a"], "Nesting birds") + links(["/b"], "Share prices"))
+    priorities = walk.priorities()
+    assert priorities["/a"] > priorities["/b"]
+
+
+@pytest.mark.parametrize("redirected", [False, True])
+def test_learns_which_urls_pay(walk, redirected):
+    walk.see("/", links(f"/{folder}/{n}" for n in range(12) for folder in ("x", "y")))
+    for n in range(8):
+        if redirected:
+            walk.see(f"/x/{n}").redirect = url_hash(f"{SITE}/moved/{n}")
+        walk.see(f"/moved/{n}" if redirected else f"/x/{n}", article("birds", n))
+        walk.see(f"/y/{n}", article("money", n) if n % 2 else None)
+    priorities = walk.priorities()
+    assert priorities["/x/11"] > 2 * priorities["/y/11"]
+
+
+def test_evidence_adds_up_over_parents(walk):
+    for n in range(6):
+        walk.see(f"/b{n}", article("birds", n, more=links(["/often", f"/once{n}"])))
+        walk.see(f"/m{n}", article("money", n, more=links([f"/never{n}"])))
+    priorities = walk.priorities()
+    assert priorities["/often"] > priorities["/once0"] > priorities["/never0"]
+
+
+def test_a_crowded_site_gives_way_and_the_sample_stays_bounded(walk):
+    best = walk.see("/first", article("birds", 0))
+    for n in range(900):
+        walk.see(f"/{n}")
+    walk.see("http://third.test/", links([f"{SITE}/new", "http://other.test/new"], "birds"))
+    lesson = learn(walk.description, walk.sample, {})
+    priorities = dict(zip(lesson.urls, lesson.priorities, strict=True))
+    assert priorities["http://other.test/new"] > 4 * priorities[f"{SITE}/new"]
+    assert len(lesson.retained) <= 750
+    assert {best.key, walk.sample[-1].key} <= lesson.retained
+
+
+def test_judging_a_page_again_describes_the_same_links(walk):
+    described = [
+        walk.see(path, article("money", 1, more=links(["/to"]))).urls for path in ("/a", "/a", "/b", "/c", "/a")
+    ]
+    assert [len(urls) for urls in described] == [1, 1, 1, 0, 1]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_regression_reaches_the_most_probable_weights(seed):
+    rng = np.random.default_rng(seed)
+    design = Design(rng.normal(size=(80, 3)), np.arange(80), rng.integers(0, 10, 80), np.ones(80), 10)
+    outcomes, means, variances = rng.random(80), rng.normal(size=13) / 3, np.full(13, 0.5)
+    weights = fit_logistic(design, outcomes, means, variances)
+    gradient = design.transposed_times(outcomes - 1 / (1 + np.exp(-design.times(weights))))
+    assert gradient == pytest.approx((weights - means) / variances, abs=0.05)
