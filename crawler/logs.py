@@ -4,7 +4,6 @@ import json
 import logging
 import os
 import re
-import warnings
 from datetime import UTC, datetime
 
 from crawler.errors import without_passwords
@@ -46,7 +45,6 @@ def logs_are_json() -> bool:
 
 
 def log_to_stderr() -> None:
-    warnings.filterwarnings("ignore", module="pymongo.ocsp_support")  # about its own imports; no user can act on it
     handler = logging.StreamHandler()
     handler.setFormatter(_JsonFormatter() if logs_are_json() else _SafeFormatter("%(message)s"))
     logging.captureWarnings(True)

@@ -1,6 +1,6 @@
 """robots.txt by RFC 9309, kept in Redis for a day for all workers and crawls."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import cast
 
 from protego import Protego
@@ -41,13 +41,14 @@ class SharedRobots:
         self._by_stamp: dict[bytes, Rules] = {}
         self._cached_bytes = 0
 
-    def save(self, origin: str, body: bytes) -> None:
-        delay = round(1000 * Rules(body, self._agent).crawl_delay)
+    def save(self, bodies: Mapping[str, bytes]) -> None:
+        """Store each origin's robots.txt, in one round trip."""
         with self._redis.pipeline() as transaction:
-            transaction.hset(
-                self._key(origin), mapping={"text": body, "stamp": xxh3_64_hexdigest(body), "delay": delay}
-            )
-            transaction.expire(self._key(origin), _FRESH_SECONDS)
+            for origin, body in bodies.items():
+                delay = round(1000 * Rules(body, self._agent).crawl_delay)
+                stamp = xxh3_64_hexdigest(body)
+                transaction.hset(self._key(origin), mapping={"text": body, "stamp": stamp, "delay": delay})
+                transaction.expire(self._key(origin), _FRESH_SECONDS)
             transaction.execute()
 
     def rules(self, stamped_origins: Iterable[tuple[bytes, str]]) -> dict[bytes, Rules]:

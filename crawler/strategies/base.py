@@ -50,9 +50,10 @@ class Verdict:
 class Strategy:
     """The default keeps every page and goes breadth-first.
 
-    Each worker has one instance per revision of the options. It calls `judge`, `follow_listed`, `tend` and `finish`
-    on one thread, and calls them again if a server was down. Commands make an instance of their own for
-    `prepare`, `explain` and `describe`, so construction does no work.
+    A worker calls `judge`, `follow_listed`, `tend` and `finish`, never two at once, and calls them again if a server
+    was down. It makes a new instance when the options change, and after Redis has restarted or failed over: the
+    strategy's keys may then be stale or gone. Commands make an instance of their own for `prepare`, `explain` and
+    `describe`, so construction does no work.
     """
 
     def __init__(self, crawl: Crawl) -> None:

@@ -81,8 +81,8 @@ class Exchange:
 
     def _deliver(self, report: Report) -> None:
         frontier = self.crawl.frontier
-        for origin, body in report.robots.items():
-            self._robots.save(origin, body)
+        if report.robots:
+            self._robots.save(report.robots)
         if report.private_origins:
             frontier.redis.sadd(frontier.prefix + "private", *report.private_origins)
         if report.cookies:

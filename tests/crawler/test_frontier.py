@@ -14,8 +14,7 @@ from crawler.options import CrawlOptions
 def origins(redis_client, name):
     """Origins that no other test shares, with their robots.txt already known. Nothing is fetched from them."""
     origins = [f"http://{letter}.{name}.test" for letter in "abcd"]
-    for origin in origins:
-        SharedRobots(redis_client, "topichound").save(origin, b"")
+    SharedRobots(redis_client, "topichound").save(dict.fromkeys(origins, b""))
     return origins
 
 
