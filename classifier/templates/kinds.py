@@ -25,7 +25,7 @@ _LEAVES_OUT_A_SAMPLE = -12.0
 _COINCIDENCE, _SELF_SUPPORT = -2.0, 2.5  # a trait or two that nothing else agrees with are probably chance
 _MOST_OF_A_SITE = 0.6
 _CLOSE_SCORE = 1.25
-_LEAST_SHARED_MARKUP = 0.2
+_LEAST_SHARED_MARKUP, _PLENTY_OF_MARKUP = 0.2, 8
 
 _MOST_TRAITS = 1200
 _MOST_LISTS = 200
@@ -81,7 +81,7 @@ class Evidence:
         rarity = (1 - self._markup.mean(0)) ** 2
         shared = self._markup @ rarity * members
         shared[self._sample] = 0
-        return bool(rarity.sum() < 2 or shared.max() >= _LEAST_SHARED_MARKUP * rarity.sum())
+        return bool(rarity.sum() < 2 or shared.max() >= min(_PLENTY_OF_MARKUP, _LEAST_SHARED_MARKUP * rarity.sum()))
 
     def _lists_with(self, site: SiteMap, sample: str) -> Flags:
         """The lists that link to the sample, singly and together with the others in the same place."""

@@ -17,7 +17,7 @@ from classifier.templates.addresses import address_traits
 _NUMBER = re.compile(r"\d+")
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _LABELLED = re.compile(r"[^:：]{1,24}[:：]")
-_STATE = re.compile(r"odd|even|first|last|active|current|selected|open|on|cur|hover|clearfix|.*-(?:odd|even)-.*")
+_STATE = re.compile(r"odd|even|first|last|active|current|selected|open|on|cur|hover|clearfix|\d+|.*-(?:odd|even)-.*")
 _NAMED_BY_ID = frozenset({"div", "ul", "ol", "table", "nav", "td", "main", "aside"})
 _NO_TEXT = frozenset({"script", "style", "code", "pre", "var", "tt", "kbd", "samp", "option", "title"})
 _LINK_ATTRIBUTE = {"a": "href", "area": "href", "frame": "src", "iframe": "src"}
@@ -74,12 +74,12 @@ def name_of(element: _Element) -> str:
 
 
 def text_of(element: _Element) -> str:
-    return " ".join("".join(element.itertext()).split())
+    return " ".join(("".join(element.itertext()) if len(element) else element.text or "").split())
 
 
 @lru_cache(4096)
 def _name(tag: str, classes: str | None, identifier: str | None) -> str:
-    names = [name for name in (classes or "").split() if not _STATE.fullmatch(name)]
+    names = [name.partition(":")[0] for name in (classes or "").split() if not _STATE.fullmatch(name)]
     if names:
         return f"{tag}.{_NUMBER.sub(lambda number: number[0] if len(number[0]) == 1 else '', names[0][:40])}"
     if identifier and len(identifier) <= 24 and not _NUMBER.search(identifier):

@@ -147,9 +147,11 @@ def _visible(tree: _Element) -> Iterator[_Element]:
 
 
 def _is_one_line(element: _Element) -> bool:
+    if not len(element):
+        return True
     return all(inner.tag in _INLINE and count < 12 for count, inner in enumerate(element.iterdescendants("*")))
 
 
 def _is_link(element: _Element) -> bool:
     link = next(element.iter("a"), None)
-    return link is not None and text_of(link) == text_of(element)
+    return link is not None and len(text_of(link)) >= len(text_of(element)) - 2

@@ -1,8 +1,10 @@
 """The target pages map: the few lists that link to the targets, and the paths from the entry points to them."""
 
 import heapq
-from collections.abc import Collection, Set
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Set
 from itertools import count
+from math import inf
 
 from classifier.templates.addresses import generalise
 from classifier.templates.layout import Link
@@ -28,29 +30,55 @@ class TargetMap:
 
     def choose_lists(self, missing: Set[str], thorough: bool) -> None:
         """Cover the missing targets greedily. At first only true lists count; `thorough` takes any link."""
-        left, order, queue = set(missing), count(), []
-
-        def worth(found: int, waste: float, source: str) -> float:
-            cost = 0.0 if source in self.targets else 1 + self.distance[source] / 100
-            return found / (1 + cost + waste) if thorough else found - 3 * waste - cost
-
+        left = set(missing)
+        singles: list[tuple[str, LinkList]] = []
         for each in self.site.lists.values():
             sources = [url for url in each.sources if url in self.distance and (thorough or url not in self.targets)]
-            if sources and (wanted := left.intersection(each.urls)):
-                source, waste = min(sources, key=self.distance.__getitem__), self._waste(each.urls)
-                queue.append((-worth(len(wanted), waste, source), next(order), source, waste, wanted, each))
+            if sources and not left.isdisjoint(each.urls):
+                singles.append((min(sources, key=self.distance.__getitem__), each))
+        wastes = {each: self._waste(each.urls) for _, each in singles}
+        queue = []
+        for number, lists in enumerate([[single] for single in singles] + ([] if thorough else self._series(wastes))):
+            wanted = {url for _, each in lists for url in each.urls if url in left}
+            waste, source = sum(wastes[each] for _, each in lists), lists[0][0]
+            cost = 0.0 if source in self.targets else 1 + self.distance[source] / 100 + 2 * (len(lists) - 1)
+            queue.append((-inf, number, wanted, waste, cost, lists))
         heapq.heapify(queue)
         while queue and left:
-            before, number, source, waste, wanted, each = heapq.heappop(queue)
-            wanted &= left
-            now = worth(len(wanted), waste, source)
-            if now <= 0:
-                continue
-            if now < -before:
-                heapq.heappush(queue, (-now, number, source, waste, wanted, each))
-            else:
-                self.lists.append((source, each))
+            before, number, wanted, waste, cost, lists = heapq.heappop(queue)
+            wanted = wanted & left
+            worth = len(wanted) / (1 + cost + waste) if thorough else len(wanted) - 3 * waste - cost
+            if 0 < worth < -before:
+                heapq.heappush(queue, (-worth, number, wanted, waste, cost, lists))
+            elif worth > 0:
+                self.lists += lists
                 left -= wanted
+
+    def _series(self, lists: Iterable[LinkList]) -> list[list[tuple[str, LinkList]]]:
+        """The lists that one set of rules would reach, such as all pages of all categories.
+
+        Where a site lists each target several times, a whole series goes on listing new ones. A thrifty mixture of
+        pages from several would not.
+        """
+        turns = Counter((link.place, link.anchor) for _, link in self.way_in.values())
+        routes: dict[str, int] = {}
+        numbers: dict[tuple[int, str, str], int] = {}
+        for url in self.distance:  # each comes after the page before it
+            if url not in self.way_in:
+                routes[url] = -1
+                continue
+            source, link = self.way_in[url]
+            if link.anchor.isdecimal() or turns[link.place, link.anchor] > 1:
+                routes[url] = routes[source]
+            else:
+                folder, slash, _ = self.site.family(url)[1:].partition("/")
+                routes[url] = numbers.setdefault((routes[source], link.place, folder if slash else ""), len(numbers))
+        series: dict[tuple[int, str], dict[LinkList, tuple[str, LinkList]]] = defaultdict(dict)
+        for each in lists:
+            sources = (url for url in each.sources if url in routes and url not in self.targets)
+            for source in sorted(sources, key=self.distance.__getitem__):
+                series[routes[source], each.place].setdefault(each, (source, each))
+        return [list(members.values()) for members in series.values() if len(members) > 1]
 
     def uncovered(self) -> set[str]:
         return set(self.reachable).difference(*(each.urls for _, each in self.lists))

@@ -1,10 +1,13 @@
 """From a sample to a pattern, on sites held in memory."""
 
+import random
 import re
+from collections import defaultdict
 from functools import partial
 
 import pytest
 from court_site import CourtSite
+from local_web import prose
 
 from classifier.templates.addresses import address_of
 from classifier.templates.layout import read_layout
@@ -112,3 +115,39 @@ def test_a_site_may_be_nearly_all_targets():
         "/": f"<ul>{listed}</ul>"
     }
     assert paths(learn(site, site.ruling(0))[0].targets) == site.targets
+
+
+class Blog(CourtSite):
+    """Each post is listed on the front pages, in its category, in its month and under some tags."""
+
+    def __post_init__(self):
+        posts = [f"/{prose(n, 3).rstrip('.').replace(' ', '-')}/" for n in range(self.rulings)]
+        self.posts, shelves = [self.path(post) for post in posts], defaultdict(list)
+        for number, post in enumerate(posts):
+            rng = random.Random(number)
+            tags = [f"/tag/{prose(n, 1)[:-1]}/" for n in rng.sample(range(number // 8 + 2), number % 3)]
+            category = f"/category/{prose(rng.randrange(5) + 500, 1)[:-1]}/"
+            for shelf in ("/", category, f"/2024/{number // 20}/", *tags):
+                shelves[shelf].insert(0, post)
+            text = f'<article class="post"><p>{prose(post, 20)}</p>{self._list([category, *tags], "filed")}</article>'
+            self._page(post, prose(post, 3), text)
+        sidebar = "".join(
+            self._list([s for s in shelves if s.startswith(f"/{k}")], k) for k in ("category", "2024", "tag")
+        )
+        for shelf, names in shelves.items():
+            self._paged(shelf, shelf, names, "posts")
+        self.routes = {path: markup.replace("</main>", f"</main>{sidebar}") for path, markup in self.routes.items()}
+
+    def _page(self, name, title, content):
+        self.routes[self.path(name)] = (
+            f"<title>{title}</title>{self._link('/', 'Home')}<main><h1>{title}</h1>{content}</main>"
+        )
+
+
+@pytest.mark.parametrize("style", [{}, {"opaque": True}, {"numbered_pager": True}], ids=str)
+def test_of_lists_that_overlap_one_whole_series_is_chosen(style):
+    site, later = (Blog(rulings=posts, per_page=10, **style) for posts in (200, 260))
+    likeness, site_map = learn(site, site.posts[77])
+    kept, requested = replay(learn_pattern(site_map, likeness)[0], later)
+    assert kept == set(later.posts)
+    assert len(requested) < 260 / 0.85
