@@ -14,7 +14,7 @@ from extractor import Page, tokenize
 _MOST_TERMS = 256
 _TITLE_WEIGHT = 3
 _LEAD_TOKENS = 100  # these count twice
-_LONGEST_READ = 50_000  # tokens
+_LONGEST_READ = 2500  # tokens; by then a page has shown its topic
 _SHORT_TEXT = 1500  # characters
 _WORDS_PER_PAIR = 0.6
 _BREAK = np.ones(1, np.uint32)  # no phrase runs across it
@@ -123,6 +123,9 @@ def _is_hub(page: Page) -> bool:
     """Whether a page is there for its links."""
     if page.link_share < 0.4:
         return False
-    if len(page.tokens) < 30 or (page.link_share > 0.8 and len(page.tokens) < 300):
+    length = len(page.tokens)
+    if length < 30 or (page.link_share > 0.8 and length < 300):
         return True
+    if length > 1500:  # no menu outweighs so long a text
+        return page.link_share > 0.7
     return page.flow is not None and page.flow.items[0].href is not None

@@ -98,8 +98,10 @@ class Observer:
         """
         key = self._key_of(url)
         urls = list(islice(targets, MOST_LINKS))
-        whole = _LISTED_LINKS if digest.is_hub and in_full else 0
-        described = [n for n, to in enumerate(urls) if (to not in requested and self._is_news(to, key)) or n < whole]
+        most, whole = (_SIGHTINGS, _LISTED_LINKS * digest.is_hub) if in_full else (1, 0)
+        described = [
+            n for n, to in enumerate(urls) if (to not in requested and self._is_news(to, key, most)) or n < whole
+        ]
         chosen = [urls[n] for n in described]
         if not in_full:
             urls, described = chosen, list(range(len(chosen)))
@@ -144,12 +146,12 @@ class Observer:
             signs=np.array(signs, np.bool_).reshape(-1, len(Sign)),
         )
 
-    def _is_news(self, url: str, parent: int) -> bool:
+    def _is_news(self, url: str, parent: int, most: int) -> bool:
         """The answer stays the same when a page is judged again after an outage."""
         parents = self._sightings.get(url, ())
         if parent in parents:
             return True
-        if len(parents) >= _SIGHTINGS:
+        if len(parents) >= most:
             return False
         if len(self._sightings) >= _REMEMBERED_URLS:
             self._sightings.clear()

@@ -118,8 +118,9 @@ class Learner:
     def _interval(self, affordable: float) -> int:
         """Requests until the next round: few at first, whatever it costs, and later as few as time allows."""
         seen = self.requests
-        longest = max(3 * seen, 32) if self.keeps_all else max(seen / 32, seen**2 / 16_000)
-        return max(1, int(min(longest, affordable)), 32 * self.keeps_all)
+        if self.keeps_all:
+            return max(100, int(min(7 * seen, 4 * affordable)))
+        return max(1, int(min(max(seen / 32, seen**2 / 16_000), affordable)))
 
     def _rescore(self, lesson: Lesson, lately: Sequence[Observation]) -> Table:
         """Tell the frontier of the priorities that have moved. Returns those that it then has."""

@@ -17,7 +17,7 @@ from crawler.strategies.topical.judge import Judgement, PageJudge
 from crawler.strategies.topical.memory import State
 from extractor import Page
 
-_FIELDS = ["key", "score", "kept", "topics", "digest", "digest_stamp"]
+_FIELDS = ["key", "score", "kept", "topics", "topic_digest", "topic_stamp"]
 _JUDGEABLE = {"status": "fetched", "pruned": {"$ne": True}}
 _PAGES_PER_STEP, _ORIGINALS_PER_STEP = 500, 32
 
@@ -28,7 +28,7 @@ class StoredPages:
         self._pages = crawl.store.pages
 
     def fields(self, digest: Digest) -> dict[str, Any]:
-        return {"digest": pack(digest), "digest_stamp": self._stamp}
+        return {"topic_digest": pack(digest), "topic_stamp": self._stamp}
 
     def judge_all(self, state: State, tolerance: float) -> None:
         """A score that has moved by less than `tolerance`, and changes no verdict, is not worth a write."""
@@ -61,7 +61,9 @@ class StoredPages:
                 yield page, self._judge.description.digest(page, labels)
 
     def _digests(self, documents: Sequence[Document]) -> dict[str, Digest]:
-        digests = {d["_id"]: unpack(d["digest"], Digest) for d in documents if d.get("digest_stamp") == self._stamp}
+        digests = {
+            d["_id"]: unpack(d["topic_digest"], Digest) for d in documents if d.get("topic_stamp") == self._stamp
+        }
         renewed = {
             page.url: digest for page, digest in self.read([d["_id"] for d in documents if d["_id"] not in digests])
         }

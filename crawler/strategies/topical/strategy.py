@@ -1,10 +1,11 @@
 """The strategy of a crawl with a topic."""
 
+import json
 import time
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from msgspec.structs import replace
@@ -32,6 +33,7 @@ from extractor import Link
 _UNSCORED = 0.02  # the priority of a link that the model has not seen
 _FINAL_TOLERANCE, _KEEPING_ALL_TOLERANCE = 0.02, 0.2
 _LEARNED_FROM_LISTING = 2  # parts of MOST_LINKS
+_REPORT_LIFE = 20  # times as long as it took
 _RESTART_LATEST, _RESTART_BEST = 400, 200
 
 
@@ -41,6 +43,7 @@ class TopicalStrategy(Strategy):
         self._judge = PageJudge(crawl)
         self._memory = Memory(crawl, self.prefix)
         self._learner = Learner(crawl, self._judge, self._memory, self.requested)
+        self._report = f"{self.prefix}report:{crawl.revision}"
         self._counted, self._counted_at = 0, time.monotonic()
 
     @cached_property
@@ -115,6 +118,7 @@ class TopicalStrategy(Strategy):
     def finish(self) -> None:
         tolerance = _KEEPING_ALL_TOLERANCE if self._learner.keeps_all else _FINAL_TOLERANCE
         self._learner.conclude(tolerance, only_if_new=True)
+        self.redis.delete(self._report)
 
     def feedback(self, url: str, relevant: bool | None) -> None:
         """Mark a stored page, or with None withdraw its mark. The model learns, and all pages are judged again."""
@@ -152,9 +156,17 @@ class TopicalStrategy(Strategy):
         return reasons
 
     def describe(self) -> dict[str, Any]:
+        """A dashboard asks every second, so an answer that was slow to work out is used again for a while."""
+        started = time.perf_counter()
+        if recent := self.redis.get(self._report):
+            return dict(json.loads(cast(bytes, recent)))
         self._learner.catch_up()
         pages, relevance = self.crawl.store.pages, self._learner.state.model.relevance
-        return reports.harvest(pages, self._learner.requests) | reports.vocabulary(pages, self._judge, relevance)
+        report = reports.harvest(pages, self._learner.requests) | reports.vocabulary(pages, self._judge, relevance)
+        self.redis.set(
+            self._report, json.dumps(report), px=1 + round(_REPORT_LIFE * 1000 * (time.perf_counter() - started))
+        )
+        return report
 
     def _observe(self, visit: Visit, order: int) -> Observation:
         digest = self._judge.description.digest(visit.page, visit.labels)
