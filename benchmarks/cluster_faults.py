@@ -71,7 +71,8 @@ class Cluster:
         """It comes back without its last writes, as a replica that lagged would."""
         self.redis.kill()
         for log in self.redis.folder.glob("appendonlydir/*.incr.aof"):
-            os.truncate(log, max(log.stat().st_size - self._rng.randrange(10_000, 1_000_000), 0))
+            cut = max(log.stat().st_size - self._rng.randrange(10_000, 1_000_000), 0)
+            os.truncate(log, max(log.read_bytes().rfind(b"*1\r\n$5\r\nMULTI\r\n", 0, cut), 0))  # between two scripts
         return self.redis.start
 
     def pause_redis(self) -> Callable[[], None]:

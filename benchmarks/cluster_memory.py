@@ -62,7 +62,8 @@ def fill(crawl: Crawl, seen: int, queued: int) -> None:
     with Stewardship(frontier) as lock:
         for numbers in steps(range(seen), 5000):
             lock.mark_done(Done(f"https://seen.test/{number}", "", 0) for number in numbers)
-    report(seen=seen, bytes_per_seen_url=round((frontier.memory().used - before) / max(seen, 1), 1))
+    if seen:
+        report(seen=seen, bytes_per_seen_url=round((frontier.memory().used - before) / seen, 1))
     # Each shape gets a crawl of its own, so it bears all of the fixed cost. Its entries in the seen set count too.
     for hosts in (10, 10_000) if queued else ():
         other = register(Servers.connect(), f"queue{hosts}", {}).frontier

@@ -103,9 +103,9 @@ def _check_labels(crawl: Crawl) -> None:
 
 
 def _retry_failures(crawl: Crawl) -> None:
-    failures = crawl.store.pages.find({"retry": True}, {"depth": 1, "parent": 1})
+    failures = crawl.store.pages.find({"retry": True}, {"entry": 1})
     while some := list(islice(failures, 5000)):
-        entries = ((page["_id"], Entry(depth=page["depth"], parent=page["parent"] or 0)) for page in some)
+        entries = ((page["_id"], Entry.unpack(page["entry"])._replace(crashes=0, attempts=0)) for page in some)
         crawl.frontier.add([Link(url, 0.3, entry, again=True) for url, entry in entries])
 
 

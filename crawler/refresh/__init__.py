@@ -4,7 +4,7 @@ Fields of a stored page that serve it:
 
     checked_at, round       when it was last asked for; `fetched_at` is when its present text came
     etag, last_modified     for a conditional request
-    digest                  of the bytes, for a server that ignores those
+    body_digest             of the bytes, for a server that ignores those
     entry                   its link as the frontier held it
     hub                     it has led to several pages
     rest, due               rounds between its visits under --every, and the round of the next

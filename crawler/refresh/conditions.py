@@ -17,9 +17,9 @@ _SCHEDULE = ["status", "round", "checked_at", "depth", "hub", "page_type", "rest
 def recall(store: CrawlStore, leases: Sequence[Lease], round_number: int) -> None:
     """Tell each lease what is stored of its page."""
     by_url = {lease.url: lease for lease in leases}
-    for page in store.pages.find({"_id": {"$in": list(by_url)}}, [*_SCHEDULE, *_CONDITIONS, "digest", "vanished_at"]):
+    for page in store.pages.find({"_id": {"$in": list(by_url)}}, [*_SCHEDULE, *_CONDITIONS, "body_digest", "vanished_at"]):
         if page["round"] == round_number:  # stored but never acked, so its links must be read again
-            for field in (*_CONDITIONS, "digest", "vouched"):
+            for field in (*_CONDITIONS, "body_digest", "vouched"):
                 page.pop(field, None)
         page["is_vouched_for"] = page.get("vouched") == round_number
         by_url[page["_id"]].stored = page
@@ -27,7 +27,7 @@ def recall(store: CrawlStore, leases: Sequence[Lease], round_number: int) -> Non
 
 def marks_of(reply: Reply) -> Document:
     """What to store with a page, so that its next visit can tell cheaply that it is unchanged."""
-    marks: Document = {"digest": xxh3_64_digest(reply.body)}
+    marks: Document = {"body_digest": xxh3_64_digest(reply.body)}
     for field, (header, _) in _CONDITIONS.items():
         value = reply.headers.get(header, "")
         if 0 < len(value) <= _LONGEST_VALIDATOR and value.isascii() and value.isprintable():
@@ -40,6 +40,6 @@ def conditional_headers(stored: Document) -> dict[str, str]:
 
 
 def is_unchanged(stored: Document, reply: Reply) -> bool:
-    return "digest" in stored and (
-        reply.status == 304 or (reply.status == 200 and stored["digest"] == xxh3_64_digest(reply.body))
+    return "body_digest" in stored and (
+        reply.status == 304 or (reply.status == 200 and stored["body_digest"] == xxh3_64_digest(reply.body))
     )

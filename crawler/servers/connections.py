@@ -16,7 +16,7 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from crawler.errors import TopichoundError, UsageError
-from crawler.servers.failures import describe, is_outage
+from crawler.servers.failures import describe, is_outage, server_of
 from crawler.servers.local import LocalServers
 from crawler.servers.redis_client import RedisClient
 
@@ -48,6 +48,7 @@ REDIS_SETTINGS: Document = {
 }
 
 _COMPLAIN_SECONDS = 60
+_next_complaints: dict[str, float] = {}  # by server: all threads meet the same outage
 
 
 def server_urls() -> tuple[str, str]:
@@ -120,19 +121,19 @@ def connected(*, must_answer: bool = True) -> Iterator[Servers]:
 
 def outlasting(step: Callable[Parameters, Result], *args: Parameters.args, **kwargs: Parameters.kwargs) -> Result:
     """Run an idempotent step, again and again for as long as a server is down or full."""
-    failures, next_complaint = 0, 0.0
+    failures, server = 0, ""
     while True:
         try:
             result = step(*args, **kwargs)
         except SERVER_ERRORS as error:
             if not is_outage(error):
                 raise
-            if time.monotonic() >= next_complaint:
+            failures, server = failures + 1, server_of(error)
+            if time.monotonic() >= _next_complaints.get(server, 0):
+                _next_complaints[server] = time.monotonic() + _COMPLAIN_SECONDS
                 logger.warning("%s. Waiting; nothing is lost.", describe(error).rstrip("."))
-                next_complaint = time.monotonic() + _COMPLAIN_SECONDS
-            failures += 1
             time.sleep(min(0.1 * failures, 1))
         else:
-            if failures:
-                logger.info("The server is back.")
+            if _next_complaints.pop(server, None):
+                logger.info("%s is back.", server)
             return result

@@ -8,6 +8,7 @@ from redis.sentinel import MasterNotFoundError
 
 from crawler.errors import without_passwords
 
+_NOISE = re.compile(r" \(configured timeouts|, full error|, Timeout: ")
 _SENTINEL_CAUSE = re.compile(r"> - \S+: (.*?)(?=, <redis|$)")
 _REDIS_IS_BUSY = ("BUSY ", "NOREPLICAS", "MASTERDOWN", "UNBLOCKED")
 _REDIS_DISK_IS_FULL = "MISCONF"
@@ -33,14 +34,17 @@ def is_outage(error: Exception) -> bool:
     )
 
 
+def server_of(error: Exception) -> str:
+    return "Redis" if isinstance(error, redis.RedisError) else "MongoDB"
+
+
 def describe(error: Exception) -> str:
-    server = "Redis" if isinstance(error, redis.RedisError) else "MongoDB"
-    detail = without_passwords(str(error)).partition(" (configured timeouts")[0].partition(", full error")[0][:300]
+    detail = _NOISE.split(without_passwords(str(error)))[0][:300]
     if isinstance(error, MasterNotFoundError):  # it lists each Sentinel's client at length, and then its error
         causes = dict.fromkeys(_SENTINEL_CAUSE.findall(str(error)))
         detail = "no Sentinel names a primary. " + " ".join(causes)[:300]
     verb = "cannot reach {}" if is_outage(error) else "{} refused"
-    return _shortage(error) or f"{verb.format(server)}: {detail.strip()}"
+    return _shortage(error) or f"{verb.format(server_of(error))}: {detail.strip()}"
 
 
 def _shortage(error: Exception) -> str | None:

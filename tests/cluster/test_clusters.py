@@ -1,9 +1,11 @@
 """Other servers than the local ones, with passwords and TLS, through failovers."""
 
 import json
+import shutil
 import signal
 import subprocess
 import sys
+from datetime import UTC, datetime
 from itertools import pairwise
 from pathlib import Path
 from urllib.error import HTTPError
@@ -71,6 +73,40 @@ def test_a_worker_on_redis_7_offers_metrics_and_json_logs_and_stops_cleanly(own_
     working.send_signal(signal.SIGTERM)
     assert all(json.loads(line)["level"] for line in working.communicate(timeout=60)[1].splitlines())
     assert working.returncode == 0
+
+
+SHIFTED_CLOCK = """
+#define _GNU_SOURCE
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+int clock_gettime(clockid_t clock, struct timespec *now) {
+    int result = syscall(SYS_clock_gettime, clock, now);
+    if (clock == CLOCK_REALTIME) now->tv_sec += 86400 * atoi(getenv("DAYS_AHEAD"));
+    return result;
+}
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux" or not shutil.which("cc"), reason="compiles a library to preload")
+def test_workers_whose_clocks_are_days_apart_share_one_delay(own_redis, topichound, serve, name, pages):
+    own_redis()
+    site, started = serve(fan(40)), datetime.now(UTC)
+    topichound("seed", name, "--seed", site.url, "--delay", 0.1)
+    library = topichound.folder / "clock.so"
+    subprocess.run(["cc", "-shared", "-fPIC", "-o", library, "-xc", "-"], input=SHIFTED_CLOCK, text=True, check=True)
+    workers = []
+    for days in ("3", "-3"):
+        topichound.env |= {"LD_PRELOAD": str(library), "DAYS_AHEAD": days}
+        workers.append(topichound.start("worker", name, "--wait", "--log-format", "json", stderr=subprocess.PIPE))
+    until(lambda: pages.count_documents({"status": "fetched"}) == 41)
+    for worker in workers:
+        worker.terminate()
+    ahead, behind = (json.loads(worker.communicate()[1].splitlines()[-1])["time"] for worker in workers)
+    assert (datetime.fromisoformat(ahead) - datetime.fromisoformat(behind)).days >= 5
+    assert len(site.paths) == 41 and min(b.time - a.time for a, b in pairwise(site.hits)) >= 0.1
+    assert all(abs(page["fetched_at"] - started).total_seconds() < 600 for page in pages.find())
 
 
 def test_a_short_fault_run():

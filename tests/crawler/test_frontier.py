@@ -156,3 +156,11 @@ def test_every_link_is_acked_once_whatever_workers_do(open_frontier, origins, se
             del held[holder]
             held[worker(frontier)] = []
     assert sorted(acked) == sorted(pages)
+
+
+def test_an_ack_frees_the_host_even_if_its_release_was_lost(open_frontier, origins, eventually):
+    frontier = open_frontier(delay=0.01)
+    frontier.add([Link(origins[0] + "/1", 1), Link(origins[0] + "/2", 0.5)])
+    holder = worker(frontier)
+    holder.ack([Ack(lease) for lease in holder.lease(1).leases])
+    assert eventually(lambda: urls(holder.lease(1)), 10) == [origins[0] + "/2"]

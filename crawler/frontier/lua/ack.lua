@@ -5,6 +5,10 @@ local worker, count = take(2)
 for _ = 1, tonumber(count) do
   local link, refund, content = take(3)
   if unlease(worker, link, refund == '1') then
+    local host = host_of(split(link))
+    if call('HEXISTS', SHARED .. 'busy:' .. host, worker .. link) == 1 then -- its release is late, or was lost
+      free_slot(host, worker .. link, true)
+    end
     local bucket, id = bucket_of(link)
     local entry = call('HGET', CRAWL .. 'entries:' .. bucket, id)
     call('HDEL', CRAWL .. 'entries:' .. bucket, id)

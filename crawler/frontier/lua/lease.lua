@@ -18,10 +18,11 @@ room = math.min(room, window - leased)
 if status ~= 'running' or halt or not is_alive(worker) or call('EXISTS', SHORTAGE) == 1 then room = 0 end
 
 local HELD = CRAWL .. 'held:' .. worker
-local leases = {}
+local leases, newly_held = {}, 0
 
 local function grant(link, priority, entry, stamp, set_aside, charged)
-  call('HSET', HELD, link, struct.pack('>dB', priority, charged and 1 or 0))
+  -- A worker that was thought dead may still hold the same robots.txt.
+  newly_held = newly_held + call('HSET', HELD, link, struct.pack('>dB', priority, charged and 1 or 0))
   leases[#leases + 1] = { link, tostring(priority), entry, stamp, set_aside }
   room = room - 1
 end
@@ -125,7 +126,7 @@ for _ = 1, 2000 do -- keeps one call short
   end
   serve(origin, score)
 end
-if #leases > 0 then call('HINCRBY', STATE, 'leased', #leases) end
+if newly_held > 0 then call('HINCRBY', STATE, 'leased', newly_held) end
 
 local due = call('ZRANGE', WAITING, 0, 0, 'WITHSCORES')[2]
 if is_refresh_due() then status = 'due' end
