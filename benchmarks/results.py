@@ -99,6 +99,15 @@ def seconds(work, *arguments, **options):
     return time.perf_counter() - started
 
 
+def cpu_seconds(times, work, *arguments, **options):
+    """The mean CPU time of this process and MongoDB together, which other load disturbs less than wall time."""
+    mongo = LocalServers().mongo.process()
+    before = time.process_time() + sum(mongo.cpu_times()[:2])
+    for _ in range(times):
+        work(*arguments, **options)
+    return (time.process_time() + sum(mongo.cpu_times()[:2]) - before) / times
+
+
 def median_ms(times, work, *arguments, **options):
     return f"{1000 * statistics.median(seconds(work, *arguments, **options) for _ in range(times)):.0f}"
 
@@ -133,14 +142,15 @@ def rest():
 
 
 def time_search(crawl, get):
-    cpu = time.process_time()
-    print(f"first search: {seconds(crawl.search, 'first'):.1f} s ({time.process_time() - cpu:.1f} s of our CPU)")
-    print("| Query | Matches | Python, ms | REST, ms | Command, ms |\n| --- | --- | --- | --- | --- |")
+    started = time.perf_counter()
+    print(f"first search: {cpu_seconds(1, crawl.search, 'first'):.1f} s of CPU, {time.perf_counter() - started:.1f} s")
+    print("| Query | Matches | CPU, ms | Python, ms | REST, ms | Command, ms |\n" + "| --- " * 6 + "|")
     for text, filters in QUERIES:
         options = [word for name, value in filters.items() for word in (f"--{name}", value)]
         cells = [
             f"`{' '.join([text, *options])}`" if text else "none",
             f"{crawl.search(text, **filters).total:,}",
+            f"{1000 * cpu_seconds(5, crawl.search, text, **filters):.0f}",
             median_ms(5, crawl.search, text, **filters),
             median_ms(5, get, f"{crawl.name}/pages", q=text, **filters),
             median_ms(1, command, "query", crawl.name, text, *options, "--format", "jsonl"),
@@ -149,16 +159,17 @@ def time_search(crawl, get):
 
 
 def time_export(crawl, get, formats):
-    print("| Format | Command, s | Its memory, MB | Python, s | REST, s |\n| --- | --- | --- | --- | --- |")
+    print("| Format | CPU, s | Python, s | REST, s | Command, s | Its memory, MB |\n" + "| --- " * 6 + "|")
     for format in formats:
         with tempfile.TemporaryDirectory() as folder:
             first, second = (Path(folder, place, EXPORTS.get(format, format)) for place in "ab")
             started = time.perf_counter()
             memory = command("export", crawl.name, "-o", first, "--format", format)
             by_command = time.perf_counter() - started
-            by_python = seconds(crawl.export, second, format=format)
+            cpu = cpu_seconds(1, crawl.export, second, format=format)
+            by_python = time.perf_counter() - started - by_command
         by_rest = seconds(get, f"{crawl.name}/export", format=format)
-        print(f"| {format} | {by_command:.1f} | {memory} | {by_python:.1f} | {by_rest:.1f} |", flush=True)
+        print(f"| {format} | {cpu:.1f} | {by_python:.1f} | {by_rest:.1f} | {by_command:.1f} | {memory} |", flush=True)
 
 
 def main():

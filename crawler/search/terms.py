@@ -20,6 +20,7 @@ STEMMER_VERSION: str = Stemmer.version()
 
 _WORD = 1 << 63
 _NEXT_CHARACTER = (1 << 32) - 1
+_MOST_KNOWN_KEYS, _LONGEST_KNOWN = 300_000, 40
 _stemmer = Stemmer.Stemmer("english", 0)
 
 
@@ -36,7 +37,7 @@ Phrase = tuple[Term, ...]
 
 def keys_of(text: str) -> Keys:
     tokens = tokenize(text)
-    keys = np.fromiter(map(_key, tokens), np.uint64, len(tokens))
+    keys = np.fromiter(map(_known_keys.__getitem__, tokens), np.uint64, len(tokens))
     if text.isascii():
         return keys
     # The last character of a run starts no pair, so it gets a key of its own.
@@ -46,6 +47,7 @@ def keys_of(text: str) -> Keys:
     return np.insert(keys, ends + 1, last[ends])
 
 
+@lru_cache(maxsize=1024)  # snippets ask about every match
 def phrase_of(text: str) -> Phrase:
     terms, follows_pair = [], False
     for offset, key in enumerate(keys_of(text).tolist()):
@@ -70,8 +72,19 @@ def is_unspaced(character: str) -> bool:
     return len(tokenize(character * 3)) > 1
 
 
-@lru_cache(maxsize=1 << 17)
-def _key(token: str) -> int:
-    if is_unspaced(token[0]):
-        return ord(token[0]) << 32 | (ord(token[1]) if token[1:] else 0)
-    return xxh3_64_intdigest(stem(token).encode()) | _WORD
+class _KnownKeys(dict[str, int]):
+    """Several times quicker than `lru_cache`, and indexing looks up every word."""
+
+    def __missing__(self, token: str) -> int:
+        if len(self) >= _MOST_KNOWN_KEYS:
+            self.clear()
+        if is_unspaced(token[0]):
+            key = ord(token[0]) << 32 | (ord(token[1]) if token[1:] else 0)
+        else:
+            key = xxh3_64_intdigest(stem(token).encode()) | _WORD
+        if len(token) <= _LONGEST_KNOWN:
+            self[token] = key
+        return key
+
+
+_known_keys = _KnownKeys()
