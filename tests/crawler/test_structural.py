@@ -111,10 +111,16 @@ def test_a_list_that_goes_on_by_script_is_reported(topichound, name, serve):
     assert f"{web.url}/court/0/ and 3 other pages need JavaScript" in errors
 
 
-def test_a_pattern_whose_links_are_gone_fails(topichound, name, serve):
-    web = serve({path: markup.replace("/case/", "/decision/") for path, markup in CourtSite().routes.items()})
-    errors = crawl(topichound, name, web, "--pattern", pattern_file(topichound, COURT_STEPS), status=1).stderr
-    assert 'rule 1 of step "list" matches no link' in errors
+def test_a_refresh_finds_new_targets_and_fails_once_the_route_is_gone(topichound, name, serve, kept):
+    web = serve(CourtSite(rulings=18).routes)
+    crawl(topichound, name, web, "--pattern", pattern_file(topichound, COURT_STEPS))
+    later = CourtSite(rulings=24)
+    web.routes = later.routes
+    topichound("crawl", name, "--refresh")
+    assert kept(name, web).keys() == later.targets
+
+    web.routes["/rulings/"] = web.routes["/rulings/"].replace('class="courts"', 'class="benches"')
+    assert 'rule 1 of step "courts" matches no link' in topichound("crawl", name, "--refresh", status=1).stderr
 
 
 def test_bad_expressions_are_refused_or_stop_the_crawl(topichound, name, serve):

@@ -61,7 +61,11 @@ def _rules(pattern: Pattern) -> dict[str, tuple[str, str, int]]:
 def _idle_rules(crawl: Crawl, pattern: Pattern) -> dict[str, int]:
     """The rules that matched no link, with the number that they matched when learned."""
     used = set(crawl.store.collection("trail").distinct("rules"))
-    return {name: links for name, (_, _, links) in _rules(pattern).items() if name not in used}
+    # A refresh revisits stored pages even when no rule leads to them any more; their links prove nothing.
+    rules, reached = _rules(pattern), [ENTRY]
+    for step in reached:
+        reached += {to for name, (start, to, _) in rules.items() if start == step and name in used}.difference(reached)
+    return {name: links for name, (start, _, links) in rules.items() if name not in used or start not in reached}
 
 
 def _first_idle(idle: dict[str, int]) -> str:
