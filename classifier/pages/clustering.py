@@ -106,7 +106,8 @@ def _embed(vectors: Floats, similarity: Similarity) -> Floats:
     strengths, axes = np.linalg.eigh(similarities(landmarks, landmarks, similarity))
     strong = np.flatnonzero(strengths > 1e-6)[-4 * vectors.shape[1] :]
     projection = axes[:, strong] / np.sqrt(strengths[strong])
-    points: Floats = normalize(similarities(vectors, landmarks, similarity) @ projection)
+    parts = np.array_split(vectors, len(vectors) // _SAMPLE + 1)
+    points: Floats = normalize(np.vstack([similarities(part, landmarks, similarity) @ projection for part in parts]))
     return points
 
 
