@@ -34,7 +34,7 @@ services:
 
   web:
     <<: *topichound
-    command: [serve, --host, 0.0.0.0, --port, "8000"]
+    command: [serve, --host, 0.0.0.0, --port, "8000", --workers, "0"]
     environment:
       <<: *servers
       TOPICHOUND_TOKEN: ${TOPICHOUND_TOKEN:?run ./make-secrets first}

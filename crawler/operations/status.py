@@ -28,8 +28,9 @@ class Progress:
 def progress(crawl: Crawl) -> Progress:
     count = crawl.store.pages.count_documents
     state = crawl.frontier.state()
-    fetched, relevant = count({"status": "fetched"}), count({"kept": True})
+    fetched = count({"status": "fetched"})
     kept, duplicates = count({"kept": True, "hidden": False}), count({"duplicate_of": {"$gt": ""}})
+    relevant = kept + count({"kept": True, "hidden": True})
     return Progress(
         state,
         state.queued + crawl.store.spilled.count(),

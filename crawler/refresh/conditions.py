@@ -17,7 +17,9 @@ _SCHEDULE = ["status", "round", "checked_at", "depth", "hub", "page_type", "rest
 def recall(store: CrawlStore, leases: Sequence[Lease], round_number: int) -> None:
     """Tell each lease what is stored of its page."""
     by_url = {lease.url: lease for lease in leases}
-    for page in store.pages.find({"_id": {"$in": list(by_url)}}, [*_SCHEDULE, *_CONDITIONS, "body_digest", "vanished_at"]):
+    for page in store.pages.find(
+        {"_id": {"$in": list(by_url)}}, [*_SCHEDULE, *_CONDITIONS, "body_digest", "vanished_at"]
+    ):
         if page["round"] == round_number:  # stored but never acked, so its links must be read again
             for field in (*_CONDITIONS, "body_digest", "vouched"):
                 page.pop(field, None)

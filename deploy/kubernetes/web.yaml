@@ -19,7 +19,7 @@ spec:
       containers:
         - name: web
           image: topichound
-          args: [serve, --host, 0.0.0.0, --port, "8000"]
+          args: [serve, --host, 0.0.0.0, --port, "8000", --workers, "0"]
           env:
             - name: REDIS_PASSWORD
               valueFrom: {secretKeyRef: {name: topichound, key: REDIS_PASSWORD}}
@@ -33,13 +33,13 @@ spec:
               valueFrom: {secretKeyRef: {name: topichound, key: TOPICHOUND_TOKEN}}
           ports: [{name: http, containerPort: 8000}]
           startupProbe:
-            tcpSocket: {port: http}
+            httpGet: {path: /healthz, port: http}
             periodSeconds: 2
             failureThreshold: 30
           livenessProbe:
-            tcpSocket: {port: http}
+            httpGet: {path: /healthz, port: http}
           readinessProbe:
-            tcpSocket: {port: http}
+            httpGet: {path: /healthz, port: http}
           resources:
             requests: {cpu: 100m, memory: 256Mi}
             limits: {memory: 2Gi}
