@@ -7,14 +7,13 @@ import numpy as np
 from pymongo import UpdateOne
 
 from classifier.pages.neighbours import PageLink, read_links, relabel
-from classifier.pages.vocabulary import Floats
 from crawler import limits
 from crawler.crawl import Crawl
-from crawler.duplicate_groups import settle_groups
 from crawler.errors import UsageError
 from crawler.labelling.stored import stored_pages
-from crawler.servers.connections import Document
 from crawler.store.changes import setting
+from crawler.strategies import strategy_for
+from crawler.strategies.topical.strategy import TopicalStrategy
 from dedup.urls import canonical_url
 
 
@@ -50,11 +49,12 @@ def relabel_crawl(crawl: Crawl) -> list[dict[str, Any]]:
         fields = {"label": label, "confidence": confidence, "label_by_content": model.labels[by_content[row].argmax()]}
         if label != (was := stored[row].get("label")):
             changes.append({"url": urls[row], "label": label, "was": was, "confidence": round(confidence, 4)})
-            fields |= _judgement(crawl, model.labels, revised[row])
         writes.append(UpdateOne({"_id": urls[row]}, setting(fields)))
     if writes:
         pages.bulk_write(writes, ordered=False)
-        settle_groups(pages)
+    if crawl.options.keep and isinstance(strategy := strategy_for(crawl), TopicalStrategy):
+        chances = {urls[row]: revised[row].tolist() for row in np.flatnonzero(was_read)}
+        strategy.revise_labels({url: dict(zip(model.labels, row, strict=True)) for url, row in chances.items()})
     return changes
 
 
@@ -65,14 +65,3 @@ def _rows_by_url(crawl: Crawl, urls: list[str]) -> dict[str, int]:
     for _ in range(limits.REDIRECTS):
         rows |= {url: rows[target] for url, target in redirects.items() if target in rows}
     return rows
-
-
-def _judgement(crawl: Crawl, labels: list[str], probabilities: Floats) -> Document:
-    """Where `--keep` alone is the topic, being kept follows the label."""
-    options = crawl.options
-    if not options.keep or options.keywords or options.examples or options.topics:
-        return {}
-    wanted = np.isin(labels, options.keep)
-    score = float(probabilities[wanted].sum())
-    kept = wanted[probabilities.argmax()] if options.min_score is None else score >= options.min_score
-    return {"score": score, "kept": bool(kept)}

@@ -115,7 +115,8 @@ def test_cluster_a_folder(isolated, tmp_path):
     assert sorted([*{Path(page).parent.name for page in c["pages"]}] for c in clusters) == [["law"], ["sport"]]
 
 
-def test_a_crawl_labels_relabels_and_clusters(topichound, serve, name, model, tmp_path):
+@pytest.fixture
+def site(serve):
     def links(paths, anchor):
         return "".join(f'<a href="{path}">{anchor}</a> ' for path in paths)
 
@@ -125,7 +126,10 @@ def test_a_crawl_labels_relabels_and_clusters(topichound, serve, name, model, tm
     routes["/moved"] = redirect("/doubtful")
     routes["/law"] = html("law", 200, links([*(f"/law/{n}" for n in range(30)), "/moved"], "judgment"))
     routes["/sport"] = html("sport", 200, links([f"/sport/{n}" for n in range(30)], "fixture"))
-    site = serve(routes)
+    return serve(routes)
+
+
+def test_a_crawl_labels_relabels_and_clusters(topichound, site, name, model, tmp_path):
     (tmp_path / "copy.model").write_bytes(model.read_bytes())
     seeds = ("--seed", site.url + "/law", "--seed", site.url + "/sport")
     topichound("seed", name, *seeds, "--model", "copy.model", "--delay", 0)
@@ -137,7 +141,7 @@ def test_a_crawl_labels_relabels_and_clusters(topichound, serve, name, model, tm
         assert all(row["page_type"] and 0.5 <= row["confidence"] <= 1 for row in rows)
         return {row["url"].removeprefix(site.url): row["label"] for row in rows}
 
-    expected = {path: path.split("/")[1] for path in routes if path != "/moved"}
+    expected = {path: path.split("/")[1] for path in site.routes if path != "/moved"}
     assert labels() == expected | {"/doubtful": "sport"}
     assert [(row["url"], row["was"]) for row in topichound.rows("relabel", name)] == [(site.url + "/doubtful", "sport")]
     assert labels() == expected | {"/doubtful": "law"}
@@ -145,3 +149,21 @@ def test_a_crawl_labels_relabels_and_clusters(topichound, serve, name, model, tm
 
     terms = [set(cluster["terms"][:8]) for cluster in topichound.rows("cluster", name, "--clusters", 2)]
     assert {subject for subject in WORDS for some in terms if some <= set(WORDS[subject].split())} == {"law", "sport"}
+
+
+def test_what_is_kept_follows_the_labels_and_the_model(topichound, site, name, model, tmp_path):
+    def kept():
+        return {row["url"].removeprefix(site.url): row["label"] for row in topichound.rows("query", name, "--limit", 0)}
+
+    seeds = ("--seed", site.url + "/law", "--seed", site.url + "/sport")
+    topichound("crawl", name, *seeds, "--model", model, "--keep", "law", "--delay", 0)
+    law = [path for path in site.routes if path.startswith("/law")]
+    assert kept() == dict.fromkeys(law, "law")
+    topichound("relabel", name)
+    assert kept() == dict.fromkeys([*law, "/doubtful"], "law")
+
+    pages = write_examples(tmp_path / "pages", ["law", "sport"], 8)
+    (pages / "law").rename(pages / "courts")
+    train_model(tmp_path / "other.model", pages)
+    topichound("seed", name, "--model", "other.model", "--keep", "courts")
+    assert kept() == dict.fromkeys(law, "courts")
