@@ -2,7 +2,8 @@
 
     uv run python benchmarks/focus_cost.py MANUAL_FOLDER... [--min-score 0] [--copies 3]
 
-Folders of HTML are fed to the strategy breadth-first, in batches, with real servers behind it. Their time is not counted.
+Folders of HTML are fed to the strategy breadth-first, in batches, with real servers behind it.
+The servers' own time is not counted.
 """
 
 import argparse

@@ -17,6 +17,7 @@ _LEAD_TOKENS = 100  # these count twice
 _LONGEST_READ = 2500  # tokens; by then a page has shown its topic
 _SHORT_TEXT = 1500  # characters
 _WORDS_PER_PAIR = 0.6
+_LINKY = 0.4  # share of the visible text
 _BREAK = np.ones(1, np.uint32)  # no phrase runs across it
 _IN_TITLE = np.uint32(0x5BD1E990)
 
@@ -30,6 +31,7 @@ class Digest(Struct, array_like=True):
     mentions: Floats  # of each of `Description.phrases`
     is_hub: bool = False
     label_chance: float = 0.0  # by the user's model, of a label to keep
+    is_linky: bool = False  # enough so for the links of its main text to be a list
 
 
 @dataclass(frozen=True)
@@ -98,7 +100,8 @@ class Description:
         in_pairs = len(page.text) < 2.5 * len(page.tokens) and not page.text.isascii()
         words = len(text) * (_WORDS_PER_PAIR if in_pairs else 1.0)
         capped = np.minimum(counts[chosen], 255).astype(np.uint8)
-        return Digest(terms[chosen], capped, words, mentions, _is_hub(page), self.label_chance(labels or {}))
+        is_linky = page.link_share >= _LINKY and 8 * len(page.hrefs) > len(page.tokens)
+        return Digest(terms[chosen], capped, words, mentions, _is_hub(page), self.label_chance(labels or {}), is_linky)
 
     def label_chance(self, labels: Mapping[str, float]) -> float:
         """Against the strongest other label, so that a page passes one half just when a wanted label leads."""
@@ -121,7 +124,7 @@ def _is_character(tokens: list[str]) -> bool:
 
 def _is_hub(page: Page) -> bool:
     """Whether a page is there for its links."""
-    if page.link_share < 0.4:
+    if page.link_share < _LINKY:
         return False
     length = len(page.tokens)
     if length < 30 or (page.link_share > 0.8 and length < 300):

@@ -37,7 +37,6 @@ class Graph:
         first_edges = self.out_degrees.cumsum() - self.out_degrees
         described = joined([page.described for page in pages], np.intp)
         self.sighting_nodes: Indices = self.targets[first_edges[self.sighting_pages] + described]
-        self.on_hub: Mask = np.array([page.digest.is_hub for page in pages], np.bool_)[self.sighting_pages]
         self.sightings = np.bincount(self.sighting_nodes, minlength=self.size)
         self.traits: Ids = joined([page.traits for page in pages], np.uint32).reshape(-1, len(Trait))
         self.signs: NDArray[np.bool_] = joined([page.signs for page in pages], np.bool_).reshape(-1, len(Sign))
@@ -83,6 +82,13 @@ class Graph:
         return np.unique(self.traits[:, Trait.SIBLINGS], return_inverse=True)[1]
 
     @cached_property
+    def is_listed(self) -> Mask:
+        """The sightings that are items of a list, as opposed to links in prose."""
+        on_hub = np.array([page.digest.is_hub for page in self.pages], np.bool_)[self.sighting_pages]
+        on_linky = np.array([page.digest.is_linky for page in self.pages], np.bool_)[self.sighting_pages]
+        return np.asarray(on_hub | on_linky & self.signs[:, Sign.MAIN])
+
+    @cached_property
     def is_named(self) -> Mask:
         """The nodes that a menu calls by a short name."""
         signs = self.signs.T
@@ -101,14 +107,14 @@ class Graph:
         is_main = (lengths > 1) & (
             lengths == maxima(self.sighting_pages, lengths, len(self.pages))[self.sighting_pages]
         )
-        named = is_main & self.on_hub & self.is_named[parents]
+        named = is_main & self.is_listed & self.is_named[parents]
         renamed, first = np.unique(listings[named], return_index=True)
         names = self.name_hashes[parents[named][first]]
         return Table(renamed, names).look_up(listings, listings).astype(np.uint32)
 
     def listings(self) -> Floats | None:
         """For each pair of pages, how far the same lists on hubs hold both: from 0 to 1."""
-        listed = self.on_hub & self.is_fetched[self.sighting_nodes]
+        listed = self.is_listed & self.is_fetched[self.sighting_nodes]
         if not listed.any():
             return None
         lists, columns = np.unique(self.sections[listed], return_inverse=True)

@@ -19,19 +19,20 @@ _ROUNDS = 6
 _ANCHORING = 0.5
 _GIVEN_NOISE, _GUESSED_NOISE, _IGNORED = 0.5, 1.0, 1e3
 _RESEMBLANCE_STRENGTH = 12.0  # at most, in log-odds, between the typical page off topic and the typical page on it
-_LISTING_STRENGTH, _TOPICAL_LISTING = 10.0, 0.22
+_TOPICAL_LISTING = 0.22  # a list with a greater share of relevant pages speaks for the rest
 _USUAL_LIKENESS, _ORDINARY_LIKENESS = 0.12, 0.03  # cosines: of two pages on one topic, and of any two
 _CONTRAST_BOUNDARY = 0.6  # past the middle, as a crawl meets more kinds of page than the counter-examples show
-_SHARPNESS, _TRUST, _CONSTANT, _LEAST_VARIANCE = 1.6, 2.5, 0.1, 0.002
+_SHARPNESS, _TRUST, _CONSTANT, _LEAST_VARIANCE = 1.6, 3.5, 0.1, 0.002
 _MARGIN = 5.0
 
 
 class _Caution(NamedTuple):
     pages: int  # the confident pages that it takes for votes to count in full
     off_topic: float  # the most votes that an off-topic page gets; else a crawl of relevant pages would be cut in two
+    listing_strength: float
 
 
-_USUAL_CAUTION, _AFTER_CONTRAST = _Caution(8, 0.27), _Caution(30, 0.4)
+_USUAL_CAUTION, _AFTER_CONTRAST = _Caution(8, 0.27, 10.0), _Caution(30, 0.4, 5.0)
 
 
 class Space:
@@ -139,7 +140,7 @@ class TopicFit:
             earned = _TRUST * gap / (left_out[candidates].var() + _LEAST_VARIANCE)
             slope = support * min(earned, _RESEMBLANCE_STRENGTH / (gap + 1e-9))
             logits = first + slope * (left_out - (low + high) / 2)
-            logits += _LISTING_STRENGTH * np.maximum(0, fellows @ (beliefs - _TOPICAL_LISTING))
+            logits += self._caution.listing_strength * np.maximum(0, fellows @ (beliefs - _TOPICAL_LISTING))
             beliefs = sigmoid(logits)
 
         # A new page is scored without its lists, so its vocabulary has to stand in for them.
