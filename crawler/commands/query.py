@@ -39,7 +39,7 @@ def run(arguments: argparse.Namespace) -> int:
         first = next(records := iter(records), None)
         records = chain([first] if first else [], records)
         if is_table and not first:
-            logger.info("%s", why_empty(crawls, filters))
+            logger.info("%s", why_empty(crawls, filters, is_indexed=arguments.counts))
         elif is_table and "snippet" in columns and sys.stdout.isatty():
             _print_highlighted(records)
         else:

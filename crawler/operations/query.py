@@ -73,13 +73,15 @@ def search(
     return Results(ranking.total, ranking.counts(most_values), list(_with_snippets(records, filters.text)))
 
 
-def why_empty(crawls: Sequence[Crawl], filters: Filters) -> str:
-    """Why nothing matches, and what to try."""
+def why_empty(crawls: Sequence[Crawl], filters: Filters, *, is_indexed: bool = False) -> str:
+    """Why nothing matches, and what to try. It is quicker with an index, but builds none for that."""
     if not any(crawl.store.pages.find_one({"status": "fetched"}, {"_id": 1}) for crawl in crawls):
         return "No page has been fetched yet."
 
     def finds(changed: Filters) -> bool:
-        return any(query(crawls, changed, 1, snippets=False))
+        if is_indexed or filters.text:
+            return _rank(crawls, changed, None).total > 0
+        return any(query(crawls, changed, 1))
 
     if finds(replace(filters, min_score=0.0)):
         which = "were not kept" if filters.min_score is None else "score less"
@@ -89,8 +91,12 @@ def why_empty(crawls: Sequence[Crawl], filters: Filters) -> str:
         return f"No page matches '{filters.text}'. Try fewer or shorter words, or put OR between them."
     for name, value in vars(filters).items():
         if value and name not in {"text", "min_score", "duplicates"} and not finds(replace(widest, **{name: value})):
-            present = search(crawls, widest, 0, most_values=10).counts.get(name)
-            others = f" The pages have: {', '.join(present)}." if present else ""
+            if is_indexed or filters.text:
+                present = list(search(crawls, widest, 0).counts.get(name, ()))
+            else:
+                field = "topics" if name == "topic" else name
+                present = sorted({v for crawl in crawls for v in crawl.store.pages.distinct(field) if v})
+            others = f" The pages have: {', '.join(present[:10])}{', …' * (len(present) > 10)}." if present else ""
             return f"No page matches {name.replace('_', '-')} '{value}'.{others}"
     return "No page passes all of these filters together."
 

@@ -44,9 +44,9 @@ class Index:
     @contextmanager
     def current(self, progress: Progress | None = None) -> Iterator["Index"]:
         """Catch up with every page stored so far, and keep others from changing the index during the block."""
-        if not self._state.find_one({"format": FORMAT}):  # may take longer than the lock lasts
-            self._pages.create_index(_BY_CHANGE)
-            self._blocks.create_index("segment")
+        if all(index["key"] != _BY_CHANGE for index in self._pages.index_information().values()):
+            self._state.delete_many({})  # any that exists is left from a deleted crawl of this name
+        self._pages.create_index(_BY_CHANGE)  # outside the lock, which the first time might not last that long
         try:
             with self._lock:
                 self._catch_up(progress)
@@ -84,6 +84,7 @@ class Index:
     def _start_afresh(self) -> Document:
         for collection in (self._state, self._stored, self._blocks):
             collection.delete_many({})
+        self._blocks.create_index("segment")
         state = {"_id": "index", "format": FORMAT, "since": None, "waiting": 0}
         self._lock.reacquire()
         self._state.insert_one(state)

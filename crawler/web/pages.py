@@ -69,7 +69,7 @@ def search_pages(name: str, asked: Annotated[Search, Query()], service: Served) 
     crawls, filters = load_crawls(service.servers, name), asked.filters()
     results = search(crawls, filters, asked.limit, asked.offset, progress=service.keep_indexing)
     pages = results.pages if asked.with_text else _without_text(results.pages)
-    hint = None if results.total else why_empty(crawls, filters)
+    hint = None if results.total else why_empty(crawls, filters, is_indexed=True)
     return reply({"total": results.total, "counts": results.counts, "pages": pages, "hint": hint})
 
 

@@ -2,17 +2,18 @@ import csv
 import re
 
 import pytest
-from local_web import Reply, page, prose
+from local_web import Reply, fan, page, prose
 from stored_pages import store
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
+RULING = "The court upheld the contract. A contract binds, said the court."
 MARKUP = "&lt;img src=x onerror=window.ran=1&gt;"
 
 
 def test_form_crawl_search_read_feedback_export(web, serve, browser, name):
-    law = {f"/law/{n}": page(f"Ruling {n}", text=f"The court upheld the contract. {prose(n, 30)}") for n in range(6)}
-    law["/law/odd"] = page(f"Lease {MARKUP}", text=f"The court read the contract on 合同法 {MARKUP} {prose('odd', 30)}")
+    law = {f"/law/{n}": page(f"Ruling {n}", text=f"{RULING} {prose(n, 30)}") for n in range(6)}
+    law["/law/odd"] = page(f"Lease {MARKUP}", text=f"{RULING} 合同法 {MARKUP} {prose('odd', 30)}")
     site = serve(
         {"/": page("home", *law, "/roses", "/gone"), "/roses": page("Roses"), "/gone": Reply(status=404), **law}
     )
@@ -52,6 +53,25 @@ def test_form_crawl_search_read_feedback_export(web, serve, browser, name):
         browser.get_by_role("link", name="Spreadsheet").click()
     with download.value.path().open(encoding="utf-8-sig", newline="") as file:
         assert {row["title"] for row in csv.DictReader(file)} == {f"Ruling {n}" for n in range(6)}
+
+
+def test_pausing_resuming_and_deleting(web, serve, browser, name):
+    api = web("--allow-private")
+    api("POST", "/api/crawls", {"name": name, "seeds": [serve(fan(300)).url]}, 201)
+    browser.goto(api.url)
+    browser.get_by_role("link", name=name).click()
+    expect(browser.get_by_role("columnheader", name="Machine")).to_be_visible()
+    browser.get_by_role("button", name="Pause").click()
+    expect(browser.get_by_text("Paused", exact=True)).to_be_visible()
+    fetched = api("GET", f"/api/crawls/{name}")["fetched"]
+    browser.get_by_role("button", name="Resume").click()
+    expect(
+        browser.get_by_role("img", name=re.compile(f"among ({fetched + 2}|{fetched + 3}|\\d\\d) pages"))
+    ).to_be_visible()
+    browser.get_by_role("button", name="Delete…").click()
+    browser.get_by_role("button", name="Delete for good").click()
+    expect(browser.get_by_role("heading", name="Crawls", exact=True)).to_be_visible()
+    api("GET", f"/api/crawls/{name}", status=404)
 
 
 def test_a_sample_page_crawl_shows_its_pattern(web, serve, browser, name):
