@@ -20,6 +20,7 @@ logger = logging.getLogger(__name__)
 
 _OVERLAP = timedelta(minutes=1)  # between reading a page and its ack; after a longer wait it is fetched again
 _BEGINNING = datetime.fromtimestamp(0, UTC)
+_GONE = {"missing", "deleted"}
 _PAGES_PER_STEP = 2000
 _PARTS_PER_STEP = 20
 
@@ -28,7 +29,7 @@ def mend(crawl: Crawl, lock: Stewardship) -> None:
     """Safe to interrupt and to repeat. Nothing is leased until it is complete."""
     frontier, store = crawl.frontier, crawl.store
     state, standing = frontier.state(), store.journal.standing()
-    if state.is_intact or standing.status in {"missing", "deleted"}:
+    if state.is_intact or standing.status in _GONE:
         return
     since = state.whole_at - _OVERLAP if state.whole_at else _BEGINNING
     if not state.whole_at:
@@ -61,6 +62,8 @@ def mend(crawl: Crawl, lock: Stewardship) -> None:
         _index_for_duplicates(crawl, since)
 
     standing = store.journal.standing()
+    if standing.status in _GONE:
+        return
     lock.declare_whole("paused" if standing.status == "paused" else "running", standing.halt)
     frontier.record_standing()
     if not state.whole_at:
