@@ -58,26 +58,11 @@ def made_up_pages(folder, count):
         start = rng.randrange(max(len(source) - length, 1))
         text, site = source[start : start + length], f"site{int(rng.paretovariate(0.5)) % 5000}.org"
         url, score = f"https://{site}/{number}", rng.random()
-        yield {
-            "_id": url,
-            "key": url_hash(url),
-            "site": site,
-            "status": "fetched",
-            "fetched_at": datetime.now(UTC),
-            "type": "html",
-            "title": text[:40],
-            "text": text,
-            "length": len(text),
-            "lang": lang,
-            "score": score,
-            "kept": True,
-            "topics": [],
-            "label": rng.choice("abcd"),
-            "page_type": "article",
-            "hidden": False,
-            "duplicate_of": None,
-            "links": [f"{url}/{n}" for n in range(40)],
-        }
+        place = {"_id": url, "key": url_hash(url), "site": site, "parent": None, "depth": 0, "status": "fetched"}
+        content = {"type": "html", "title": text[:40], "text": text, "length": len(text), "lang": lang}
+        judgement = {"score": score, "kept": True, "topics": [], "label": rng.choice("abcd"), "page_type": "article"}
+        rest = {"hidden": False, "duplicate_of": None, "links": [f"{url}/{n}" for n in range(40)]}
+        yield place | content | judgement | rest | {"fetched_at": datetime.now(UTC)}
 
 
 def load(folder, name, count):

@@ -186,6 +186,14 @@ def test_an_interrupted_index_is_completed_and_goes_with_its_crawl(connection, c
     assert not [name for name in connection.database.list_collection_names() if crawl.name in name]
 
 
+def test_an_index_left_from_other_pages_is_not_used(connection, crawl):
+    store(crawl, {"a": "law"})
+    assert found(crawl, "law") == ["a"]
+    crawl.store.pages.drop()
+    store(register(connection, crawl.name, {"delay": 2}), {"b": "law"})
+    assert search([crawl], Filters("law")).total == 1
+
+
 def test_an_empty_result_says_why(crawl):
     assert "No page has been fetched" in why_empty([crawl], Filters())
     store(crawl, {"a": {"text": "lease", "kept": False}})
