@@ -17,7 +17,7 @@ from classifier.templates.template import ABSENT
 Examples = Mapping[str, Collection[str]]
 """The traits of example pages, by their URLs."""
 
-# What each clue adds to a kind's score: a ranking model's weights, fitted on eleven software manuals and rounded.
+# What each clue adds to a kind's score: adjusted from a ranking model's weights on eleven software manuals.
 _MARKUP, _WORDING, _LINKS, _URL, _LIST = 1.9, 2.8, 1.0, 10.0, 7.0
 _MUCH_MARKUP = 0.25
 _SIZE, _UBIQUITY, _UNEVENNESS = 0.72, -8.8, -2.0

@@ -18,7 +18,7 @@ LISTED = "listed target"
 """How a page is said to arrive when a trusted rule leads to it. It follows the rules of the target step."""
 
 _SECONDS_PER_MATCH = 0.25
-_LONGEST_EXPRESSION = 200_000
+_LONGEST_EXPRESSION = 1_000_000
 _MOST_REPEATS = 100_000
 
 
@@ -108,12 +108,12 @@ def read_pattern(content: bytes | str) -> Pattern:
     except RecursionError:
         raise BadPattern("nested too deeply to be a pattern") from None
     version = document.get("version") if isinstance(document, dict) else None
-    if not isinstance(version, int):
-        raise BadPattern('not a navigation pattern: it has no "version" number')
+    if not isinstance(version, int | float):
+        raise BadPattern('not a navigation pattern: it needs "version": 1, without quotes around the number')
     if version > FORMAT_VERSION:
         raise BadPattern(f"format version {version} needs a later Topichound; this one reads up to {FORMAT_VERSION}")
     try:
-        pattern = msgspec.convert(document, Pattern)
+        pattern = msgspec.convert(document, Pattern, strict=False)
     except msgspec.ValidationError as error:
         raise BadPattern(str(error)) from None
     _check(pattern)
