@@ -51,16 +51,17 @@ def relay(routes: list[tuple[int, int, float]]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    defaults = {"pages": 8000, "hosts": 100, "workers": 4, "delay": 0.0, "paragraphs": 30, "runs": 2}
+    defaults = {"pages": 8000, "hosts": 100, "workers": 4, "delay": 0.0, "paragraphs": 30, "runs": 2, "ms": 20}
     for option, default in defaults.items():
         parser.add_argument(f"--{option}", type=type(default), default=default, help=f"default: {default}")
     arguments = parser.parse_args()
-    speeds: dict[float, list[float]] = {0: [], 0.02: []}
+    far = arguments.ms / 1000
+    speeds: dict[float, list[float]] = {0: [], far: []}
     with tempfile.TemporaryDirectory() as folder, Rig(Path(folder)) as rig:
         servers = rig.redis("--appendonly", "yes"), rig.mongo().wait()
         # Both cases pass through the relay, so that its own cost is in both.
         routes = {latency: [(free_port(), server.port, latency) for server in servers] for latency in speeds}
-        relaying = multiprocessing.Process(target=relay, args=([*routes[0], *routes[0.02]],), daemon=True)
+        relaying = multiprocessing.Process(target=relay, args=([*routes[0], *routes[far]],), daemon=True)
         relaying.start()
         web = rig.enter_context(Web(arguments.pages, arguments.hosts, arguments.paragraphs))
         options = ["--seeds", web.seed_file(rig.folder), "--max-pages", 0, "--delay", arguments.delay]
@@ -72,8 +73,8 @@ def main() -> None:
             subprocess.run(crawl, env=env, check=True, capture_output=True)
             steady = web.page_times[len(web.page_times) // 10 : -len(web.page_times) // 10]  # no start-up, no tail
             speeds[latency].append(round(len(steady) / (steady[-1] - steady[0]), 1))
-    cost = 1 - statistics.mean(speeds[0.02]) / statistics.mean(speeds[0])
-    print(json.dumps({"pages_per_second": speeds[0], "with_20_ms": speeds[0.02], "cost": round(cost, 3)}))
+    cost = 1 - statistics.mean(speeds[far]) / statistics.mean(speeds[0])
+    print(json.dumps({"pages_per_second": speeds[0], "with_latency": speeds[far], "cost": round(cost, 3)}))
 
 
 if __name__ == "__main__":
