@@ -33,7 +33,7 @@ def write_files(
             put(name, body)
             yield page | {"file": name, "bytes": len(body), "sha256": hashlib.sha256(body).hexdigest()}
 
-    write_csv(written(), manifest, ("file", *_DESCRIBED, "bytes", "sha256"))
+    write_csv(written(), ("file", *_DESCRIBED, "bytes", "sha256"), manifest)
 
 
 def _name(page: Document) -> str:

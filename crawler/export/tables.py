@@ -17,14 +17,31 @@ _ROW_GROUP_CHARACTERS = 16_000_000
 _ROW_GROUP_PAGES = 10_000
 
 
+def with_field_columns(records: Iterable[Document], names: Iterable[str]) -> tuple[Iterator[Document], tuple[str, ...]]:
+    """The records with each of these `fields` in a column of its own, and all their columns."""
+    taken = {column.casefold() for column in COLUMNS}  # many readers ignore the case of a column's name
+    column_of = {}
+    for name in dict.fromkeys(names):
+        column = name
+        while column.casefold() in taken:
+            column = "field_" + column
+        taken.add(column.casefold())
+        column_of[name] = column
+    spread = (
+        record | {column: (record["fields"] or {}).get(name) for name, column in column_of.items()}
+        for record in records
+    )
+    return spread, (*COLUMNS, *column_of.values())
+
+
 def write_jsonl(records: Iterable[Document], file: BinaryIO) -> None:
     file.writelines((to_json(record) + "\n").encode() for record in records)
 
 
-def write_csv(records: Iterable[Document], file: BinaryIO, columns: tuple[str, ...] = COLUMNS) -> int:
+def write_csv(records: Iterable[Document], columns: tuple[str, ...], file: BinaryIO) -> int:
     """Returns the number of cells that were cut to fit a spreadsheet."""
     writer, cut = csv.writer(codecs.getwriter("utf-8-sig")(file)), 0  # Excel needs the mark to read UTF-8
-    writer.writerow(columns)
+    writer.writerow(map(csv_cell, columns))
     for record in records:
         cells = [csv_cell(record.get(name)) for name in columns]
         fitted = list(map(_fitted, cells))
@@ -33,7 +50,7 @@ def write_csv(records: Iterable[Document], file: BinaryIO, columns: tuple[str, .
     return cut
 
 
-def write_parquet(records: Iterable[Document], file: BinaryIO) -> None:
+def write_parquet(records: Iterable[Document], columns: tuple[str, ...], file: BinaryIO) -> None:
     import pyarrow as pa
     from pyarrow.parquet import ParquetWriter
 
@@ -46,7 +63,7 @@ def write_parquet(records: Iterable[Document], file: BinaryIO) -> None:
         "version": pa.int32(),
         "feedback": pa.bool_(),
     }
-    schema = pa.schema([(name, types.get(name, pa.string())) for name in COLUMNS])
+    schema = pa.schema([(name, types.get(name, pa.string())) for name in columns])
     with ParquetWriter(file, schema, compression="zstd") as writer:
         for group in _row_groups(records):
             writer.write_table(pa.Table.from_pylist(group, schema))

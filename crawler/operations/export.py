@@ -4,11 +4,12 @@ import shutil
 import tempfile
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 from crawler.crawl import Crawl
-from crawler.errors import UsageError
+from crawler.errors import NotFoundError, UsageError
 from crawler.export import tables
 from crawler.export.folders import MANIFEST, write_files
 from crawler.export.originals import Original, with_originals
@@ -53,9 +54,9 @@ class Export:
         if format == "jsonl":
             tables.write_jsonl(self._records(), file)
         elif format == "csv":
-            self.cut = tables.write_csv(self._records(), file)
+            self.cut = tables.write_csv(*self._table(), file)
         elif format == "parquet":
-            tables.write_parquet(self._records(), file)
+            tables.write_parquet(*self._table(), file)
         elif format == "warc":
             from crawler.export.warc import write_warc
 
@@ -74,6 +75,16 @@ class Export:
         for record in self._matches():
             self.written += 1
             yield record
+
+    def _table(self) -> tuple[Iterator[Document], tuple[str, ...]]:
+        names: list[str] = []
+        for crawl in self._crawls:
+            if crawl.options.is_structural:
+                from crawler.operations.pattern import navigation_pattern
+
+                with suppress(NotFoundError):  # it has learned none yet
+                    names += (field["name"] for field in navigation_pattern(crawl)["fields"])
+        return tables.with_field_columns(self._records(), names)
 
     def _originals(self) -> Iterator[Original]:
         for page, blob in with_originals(self._crawls, self._matches()):

@@ -3,6 +3,7 @@ import json
 import zipfile
 
 import pytest
+from local_web import page, prose
 from pyarrow import parquet
 from stored_pages import address, paths, store
 from warcio import ArchiveIterator
@@ -57,6 +58,24 @@ def test_parquet_has_typed_columns_even_when_empty(save):
     chinese, english, _ = table.to_pylist()
     assert (json.loads(chinese["fields"]), english["topics"], english["score"]) == ({"价格": "3"}, ["law"], 0.8)
     assert parquet.read_table(save("none.parquet", text="absent")).schema == table.schema
+
+
+def test_the_fields_of_a_pattern_get_columns(topichound, serve, name, tmp_path):
+    def item(n):
+        rows = f"<tr><th>Author</th><td>Writer {n}</td></tr><tr><th>Price</th><td>{n} pounds</td></tr>"
+        return (
+            f"<title>Item {n}</title><body><article><h1>Item {n}</h1><table>{rows}</table><p>{prose(n)}</p></article>"
+        )
+
+    items = {f"/item/{n}": item(n) for n in range(8)}
+    site = serve({"/": page("home", *items), **items})
+    topichound("crawl", name, "--seed", site.url, "--like", site.url + "/item/1", "--delay", 0)
+    topichound("export", name, "-o", "out.csv")
+    topichound("export", name, "-o", "out.parquet")
+    for rows in (read_csv(tmp_path / "out.csv"), parquet.read_table(tmp_path / "out.parquet").to_pylist()):
+        assert {(row["field_Author"], row["Price"]) for row in rows} == {
+            (f"Writer {n}", f"{n} pounds") for n in range(8)
+        }
 
 
 def test_warc_holds_the_fetched_bytes(save):
