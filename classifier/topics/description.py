@@ -11,6 +11,8 @@ from classifier.topics.arrays import Floats, Ids, Indices
 from classifier.topics.terms import telling, term_ids
 from extractor import Page, tokenize
 
+MOST_TOPICS, MOST_KEYWORDS = 100, 5000
+
 _MOST_TERMS = 256
 _TITLE_WEIGHT = 3
 _LEAD_TOKENS = 100  # these count twice
@@ -49,6 +51,9 @@ class Description:
     def __init__(self, topics: Sequence[Topic]) -> None:
         self.names = [topic.name for topic in topics]
         self.phrases = sorted({phrase for topic in topics for phrase in topic.keywords})
+        for what, count, most in ("topics", len(topics), MOST_TOPICS), ("keywords", len(self.phrases), MOST_KEYWORDS):
+            if count > most:
+                raise ValueError(f"{count} {what} are too many: a crawl may have {most}")
         # A row per phrase and a column per topic.
         self.weights = np.array([[topic.keywords.get(p, 0.0) for topic in topics] for p in self.phrases], np.float64)
         self.weights.shape = len(self.phrases), len(topics)

@@ -13,7 +13,7 @@ THRESHOLD = 0.5
 _PADDING_WORDS = 100  # keeps one mention in a few words from looking like a treatise
 _LOWEST, _HIGHEST = -1.5, 2.0  # keywords can be missing from a relevant page, and stuffed into another
 _NEGATIVE_STRENGTH = 16.0
-_LONE_DISCOUNT = 0.5
+_LONE_DISCOUNT, _USUAL_MAIN_SHARE = 0.5, 0.6
 
 
 class Relevance(Struct, array_like=True):
@@ -51,8 +51,8 @@ class Relevance(Struct, array_like=True):
 
     def stated_evidence(self, digests: Sequence[Digest]) -> dict[str, Floats]:
         """The parts that come straight from the user's description, to which learning is anchored."""
-        positive = agreed_densities(digests, np.maximum(self.keyword_weights, 0))
-        negative = densities(digests, np.maximum(-self.keyword_weights, 0))
+        rates = mention_rates(digests, len(self.keyword_weights))
+        positive, negative = densities(rates, self.keyword_weights), rates @ np.maximum(-self.keyword_weights, 0)
         keywords = np.clip(np.log(positive / self.even_density + 1e-9), _LOWEST, _HIGHEST)
         labels = np.clip(logit(np.array([digest.label_chance for digest in digests])), -6, 6)
         return {
@@ -73,21 +73,19 @@ class Relevance(Struct, array_like=True):
         return rows[found], terms[found], values[found, None] * self.vocabulary[places]
 
 
-def densities(digests: Sequence[Digest], weights: Floats) -> Floats:
-    """Weighted mentions per word."""
-    mentions = np.array([digest.mentions for digest in digests]).reshape(len(digests), len(weights))
+def mention_rates(digests: Sequence[Digest], phrases: int) -> Floats:
+    """Mentions per word: a row per page and a column per phrase."""
+    mentions = np.array([digest.mentions for digest in digests]).reshape(len(digests), phrases)
     words = np.array([digest.words for digest in digests])
-    result: Floats = mentions / (words[:, None] + _PADDING_WORDS) @ weights
-    return result
+    return np.asarray(mentions / (words[:, None] + _PADDING_WORDS))
 
 
-def agreed_densities(digests: Sequence[Digest], weights: Floats) -> Floats:
-    """As `densities`, but a page's main keyword counts for less: alone, it may be there in another sense."""
-    each = densities(digests, np.eye(len(weights)))[:, :, None] * weights
-    others = np.maximum(0, np.count_nonzero(weights, axis=0) - 1)
-    discount = _LONE_DISCOUNT * np.minimum(1, others / 3)
-    result: Floats = (each.sum(axis=1) - discount * each.max(axis=1, initial=0)) / (1 - discount * 0.6)
-    return result
+def densities(rates: Floats, weights: Floats) -> Floats:
+    """Of each topic's positive keywords. A page's main one counts for less: alone, it may be meant in another sense."""
+    weights = np.maximum(weights, 0)
+    main = np.stack([(rates[:, own > 0] * own[own > 0]).max(axis=1, initial=0) for own in weights.T], axis=1)
+    discount = _LONE_DISCOUNT * np.clip((np.count_nonzero(weights, axis=0) - 1) / 3, 0, 1)
+    return np.asarray((rates @ weights - discount * main) / (1 - discount * _USUAL_MAIN_SHARE))
 
 
 def unit_vectors(digests: Sequence[Digest], rarities: Floats) -> tuple[Indices, Floats]:

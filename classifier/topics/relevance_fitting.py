@@ -7,7 +7,7 @@ import numpy as np
 
 from classifier.topics.arrays import Floats, Keys, Table
 from classifier.topics.description import Description, Digest
-from classifier.topics.relevance import Relevance, agreed_densities, densities
+from classifier.topics.relevance import Relevance, densities, mention_rates
 from classifier.topics.widening import Space, TopicFit
 
 _USUAL_DENSITY = 0.0065  # of five keywords, on a page that is barely on topic
@@ -82,17 +82,17 @@ def _stated_model(description: Description, digests: Sequence[Digest], space: Sp
     positive = np.maximum(description.weights, 0)
     counts = np.count_nonzero(positive, axis=0)
     weights = description.weights / np.where(counts, positive.sum(axis=0) / np.maximum(counts, 1), 1)
-    content = [digest for digest in digests if not digest.is_hub]
-    if content and len(weights):
+    rates = mention_rates([digest for digest in digests if not digest.is_hub], len(weights))
+    if rates.size:
         # A keyword that is everywhere says less. The total stays the same.
-        usage = densities(content, np.eye(len(weights))).mean(axis=0) + 2e-4
+        usage = rates.mean(axis=0) + 2e-4
         rarer = np.maximum(weights, 0) / np.sqrt(usage)[:, None]
         rarer *= usage @ np.maximum(weights, 0) / (usage @ rarer + 1e-12)
         weights = np.where(weights > 0, rarer, weights)
 
     # Some topics repeat their keywords far more than others. Even odds lie near half of what the best pages show.
     usual = _USUAL_DENSITY * (np.maximum(counts, 1) / 5) ** 0.3
-    density = agreed_densities(content, np.maximum(weights, 0)) + 2e-4
+    density = densities(rates, weights) + 2e-4
     on_topic = density**2 / (density**2 + usual**2)
     typical = np.exp(((on_topic * np.log(density)).sum(axis=0) + 2 * np.log(2 * usual)) / (on_topic.sum(axis=0) + 2))
     even = usual ** (1 - _ADAPTATION) * (typical / 2) ** _ADAPTATION

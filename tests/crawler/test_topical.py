@@ -135,6 +135,18 @@ def test_entry_points_stay_first_when_links_are_rescored(stores, name):
     assert dict(birds.frontier.queued()) == before
 
 
+def test_a_topic_can_change_and_be_described_before_any_page(stores, name):
+    register(stores, name, BIRDS, [SITE + "/"])
+    strategy = strategy_for(register(stores, name, {"keywords": {"granite": 1}}))
+    assert strategy.describe() == {"harvest_by_requests": {}, "relevant_sites": 0, "vocabulary": []}
+    assert strategy.explain(SITE + "/") == {}
+    moved = visit("/")
+    moved.redirect = SITE + "/home"
+    assert not strategy.judge([moved])[0].kept
+    strategy.tend()
+    assert strategy.judge([visit("/home", article("rocks", 1) + "granite " * 5)])[0].kept
+
+
 def test_a_topic_of_nothing_is_refused(topichound, name):
     refusal = topichound("seed", name, "--seed", SITE, "--keywords=-spam", status=2)
     assert "only what to avoid" in refusal.stderr

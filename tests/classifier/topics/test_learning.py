@@ -73,6 +73,14 @@ def test_learns_which_urls_pay(walk, redirected):
     assert priorities["/x/11"] > 2 * priorities["/y/11"]
 
 
+def test_learns_nothing_from_nothing(walk):
+    assert walk.priorities() == {}
+    walk.see("/a").redirect, walk.see("/b").redirect = url_hash(f"{SITE}/b"), url_hash(f"{SITE}/a")
+    assert walk.priorities() == {}
+    walk.see("/missing")
+    assert walk.priorities() == {}
+
+
 def test_evidence_adds_up_over_parents(walk):
     for n in range(6):
         walk.see(f"/b{n}", article("birds", n, more=links(["/often", f"/once{n}"])))

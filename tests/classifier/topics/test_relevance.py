@@ -117,6 +117,11 @@ def test_a_description_of_nothing_is_refused(keywords, cause):
         Description([Topic(keywords=keywords)])
 
 
+def test_too_many_keywords_are_refused():
+    with pytest.raises(ValueError, match="5001 keywords are too many"):
+        Description([Topic(keywords={f"word{n}": 1 for n in range(5001)})])
+
+
 def test_a_newer_format_is_refused():
     with pytest.raises(ValueError, match="newer Topichound"):
         unpack(b"\x7f\x90", Relevance)
