@@ -12,7 +12,7 @@ import os
 import subprocess
 import sys
 import tempfile
-from itertools import count
+from itertools import count, islice
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -24,7 +24,7 @@ from classifier.topics.description import Description, Topic
 from classifier.topics.relevance_fitting import fit_relevance
 from crawler.options import parse_keywords
 from dedup.urls import canonical_url
-from extractor import analyse
+from extractor import Unreadable, analyse
 from extractor.page import TextPage
 
 ORDERS = ["Topichound", "best-first", "breadth-first"]
@@ -70,9 +70,10 @@ def in_order(task, best_first):
         if url in done:
             continue
         done[url] = None
-        if url not in task.pages:
+        try:
+            page = read(task.pages.get(url, ""), url)
+        except Unreadable:
             continue
-        page = read(task.pages[url], url)
         links = [(unquote(to), link) for link in page.links if (to := canonical_url(link.href, url))]
         scores = np.zeros(len(links) + 1)
         if best_first:
@@ -109,7 +110,7 @@ def main():
     parser.add_argument("folder")
     parser.add_argument("--web", action="append", choices=list(WEBS))
     parser.add_argument("--topics", choices=["standard", "fresh"], default="standard")
-    parser.add_argument("--only", help="just the topics with this in their name")
+    parser.add_argument("--first", type=int, help="just so many topics of each web")
     parser.add_argument("--workers", type=int, default=1)
     parser.add_argument("--delay", type=float, default=0)
     parser.add_argument("--plot", help="also play the other orders, and draw the harvests in this SVG file")
@@ -120,9 +121,7 @@ def main():
         try:
             for web in options.web or list(WEBS)[:3]:
                 by_order, f1s = curves.setdefault(web, {order: [] for order in ORDERS}), []
-                for n, task in enumerate(WEBS[web](options.folder, options.topics)):
-                    if options.only and options.only not in task.name:
-                        continue
+                for n, task in enumerate(islice(WEBS[web](options.folder, options.topics), options.first)):
                     requested, kept = crawl(home, f"{web}{n}", task, options)
                     fetched = task.relevant.intersection(requested)
                     f1s.append(2 * len(kept & fetched) / max(1, len(kept) + len(fetched)))

@@ -24,7 +24,7 @@ class Task(NamedTuple):
     counter_examples: tuple = ()
 
 
-# The subjects that count as relevant, the entry point, the keywords. No setting was chosen on the "fresh" topics.
+# The subjects that count as relevant, the entry point, the keywords. No setting was chosen on the "fresh" ones.
 ENCYCLOPEDIA = {
     "standard": [
         ("Business_Studies", "United_States", "economics, business, market, currency, company, trade"),
