@@ -91,7 +91,8 @@ class Leaseholder:
         return Grant(leases, status.decode(), *news)
 
     def release(self, releases: Iterable[Release]) -> None:
-        self._run("release", self.id, len(ended := list(releases)), *_release_arguments(ended))
+        ended = list(releases)
+        self._run("release", self.id, len(ended), *_release_arguments(ended))
 
     def ack(self, acks: Sequence[Ack], links: Sequence[Link] = ()) -> list[str]:
         """End leases and add their links, which are in the journal. Returns the URLs that were already requested."""
