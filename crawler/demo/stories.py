@@ -33,7 +33,7 @@ ENGLISH = {
     ),
     "garden": _section(
         "Gardening",
-        "Early roses in {place}|How {place} grows its beans|A dry summer for {place} orchards|Compost tips from {place}",
+        "Early roses in {place}|How {place} grows its beans|A dry year for {place} orchards|Compost tips from {place}",
         "Growers in {place} have noticed that|After a wet spring it is clear that|Any old gardener knows that"
         "|A trial on {number} plots showed that|At the flower show we learned that",
         "tomatoes ripen sooner against a south wall|mulch keeps the soil damp for {number} days"

@@ -69,6 +69,7 @@ def test_a_site_takes_in_where_its_entry_point_redirects(crawl, serve):
 def test_sitemaps_and_feeds_are_read_and_sitemaps_cost_no_budget(crawl, serve):
     site = serve({path: page(path) for path in ["/a?x=1&y=2", "/b", "/c", "/d"]})
     index = '<sitemapindex xmlns="http://www.sitemaps.org/schemas/sitemap/0.9"><sitemap><loc>/maps/1.gz</loc></sitemap></sitemapindex>'
+    entry = '<entry><link rel="edit" href="/x"/><link href="/d"/></entry>'
     site.routes |= {
         "/": page("home", "/atom", head='<link rel="alternate" type="application/rss+xml" href="/rss">'),
         "/robots.txt": Reply(f"Sitemap: {site.url}/maps/index"),
@@ -76,7 +77,7 @@ def test_sitemaps_and_feeds_are_read_and_sitemaps_cost_no_budget(crawl, serve):
         "/maps/1.gz": xml(gzip.compress(f"<urlset><url><loc> {site.url}/a?x=1&y=2 </loc></url></urlset>".encode())),
         "/sitemap.xml": Reply(f"{site.url}/b\n"),
         "/rss": xml("<rss><channel><link>/not-an-item</link><item><link>/c</link></item></channel></rss>"),
-        "/atom": xml('<feed xmlns="http://www.w3.org/2005/Atom"><entry><link rel="edit" href="/x"/><link href="/d"/></entry></feed>'),
+        "/atom": xml(f'<feed xmlns="http://www.w3.org/2005/Atom">{entry}</feed>'),
     }  # fmt: skip
     assert crawl(site, "--max-pages", 7).keys() == {"/", "/a?x=1&y=2", "/b", "/c", "/d"}
 
