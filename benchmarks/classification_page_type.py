@@ -12,6 +12,9 @@ from corpora import read, split
 from classifier.pages import page_type
 from classifier.pages.estimators import PageClassifier
 from extractor import analyse
+from extractor.training.constructed import constructed_pages
+
+TYPES = {"article": "article", "forum": "forum", "notices": "listing", "manual": "documentation"}
 
 
 def page_of(record):
@@ -22,16 +25,24 @@ def site_of(record):
     return urlsplit(record["url"]).hostname
 
 
+def rebuild(records):
+    real = [(page_of(record), record["label"], site_of(record)) for record in records]
+    made_up = enumerate(constructed_pages(600, seed=0))
+    constructed = [(analyse(markup.encode()), TYPES[kind], str(n)) for n, (markup, _, kind) in made_up if kind in TYPES]
+    for file, examples in {page_type.ENGLISH: real, page_type.OTHER_LANGUAGES: real + constructed}.items():
+        classifier = PageClassifier(page_type.CHANNELS[file], max_features=8000)
+        classifier.fit(*map(list, zip(*examples, strict=True)))
+        Path(page_type.__file__).with_name(file).write_bytes(classifier.model_.to_bytes())
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", help="the folder that holds wcxb.jsonl.xz")
+    parser.add_argument("data", help="the folder that holds wcxb.jsonl.xz and magic.jsonl.xz")
     parser.add_argument("--train", action="store_true")
     arguments = parser.parse_args()
     train, test = split(read(arguments.data, "wcxb"))
     if arguments.train:
-        classifier = PageClassifier(page_type.CHANNELS, max_features=8000)
-        classifier.fit(map(page_of, train), [record["label"] for record in train], list(map(site_of, train)))
-        Path(page_type.__file__).with_name(page_type.MODEL_FILE).write_bytes(classifier.model_.to_bytes())
+        rebuild(train)
 
     page_type.page_type_model()
     test.sort(key=lambda record: len(record["html"]))
@@ -51,6 +62,10 @@ def main():
     print(f"accuracy {right.mean():.3f} on {len(test)} pages (always the commonest type: {commonest:.3f})")
     print(f"accuracy {right[new].mean():.3f} on the {new.sum()} pages of sites not trained on")
     print(f"{seconds.mean() * 1e3:.2f} ms a page; {seconds[small].mean() * 1e3:.2f} ms for pages under 60 kB")
+
+    chinese = read(arguments.data, "magic")
+    types = page_type.page_types([analyse(r["html"].encode(), "", "text/html; charset=utf-8") for r in chinese])
+    print("Chinese pages:", dict(Counter(f"{r['label']} as {kind}" for r, kind in zip(chinese, types, strict=True))))
 
 
 if __name__ == "__main__":

@@ -22,6 +22,7 @@ class Command:
     def __init__(self, home, folder):
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("TOPICHOUND_")}
         self.env = {**inherited, "TOPICHOUND_HOME": str(home), "no_proxy": "*"}
+        self.env.pop("PYTHONDONTWRITEBYTECODE", None)  # compiling on every start would double the suite's time
         self.folder, self.started = folder, []
 
     def __call__(self, *words, status=0, timeout=150, stdin=""):

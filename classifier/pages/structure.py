@@ -53,9 +53,14 @@ def magnitudes(amounts: Mapping[int, float]) -> Hashes:
 
 def sizes(page: Page) -> dict[int, float]:
     """Amounts that every analysed page has at hand."""
-    letters, paragraphs, links = len(page.text), len(page.paragraphs), len(page.hrefs)
+    letters, paragraphs, links = _size(page.text), len(page.paragraphs), len(page.hrefs)
     amounts = (letters, paragraphs, links, letters / (paragraphs + 1), letters / (links + 1), 100 * page.link_share)
     return {number << 8: amount for number, amount in enumerate(amounts)}
+
+
+def _size(text: str) -> int:
+    """In UTF-8, which weighs a Chinese and an English text of the same content about alike."""
+    return len(text.encode(errors="replace"))
 
 
 def tag_counts(tags: Hashes) -> Counter[int]:
@@ -64,7 +69,7 @@ def tag_counts(tags: Hashes) -> Counter[int]:
 
 def block_lengths(page: Page) -> Hashes:
     """The rough length of each block of the main text."""
-    return np.array([len(text).bit_length() for text in page.paragraphs[:_MOST_BLOCKS]], np.uint32)
+    return np.array([_size(text).bit_length() for text in page.paragraphs[:_MOST_BLOCKS]], np.uint32)
 
 
 def declarations(page: Page) -> Hashes:

@@ -5,17 +5,17 @@ from pathlib import Path
 from typing import Any
 
 from classifier.pages.model import PageModel
-from classifier.pages.page_type import page_type_model
+from classifier.pages.page_type import PageTypes
 from crawler.errors import UsageError
 from crawler.sources import read_pages
 
 BUILT_IN = "page-type"
 
 
-def load_model(model: str | Path) -> PageModel:
+def load_model(model: str | Path) -> PageModel | PageTypes:
     """Read a model file. Unless a file has that name, "page-type" is the built-in model."""
     if model == BUILT_IN and not Path(model).is_file():
-        return page_type_model()
+        return PageTypes()
     try:
         return PageModel.from_bytes(Path(model).read_bytes())
     except OSError as error:
@@ -24,7 +24,7 @@ def load_model(model: str | Path) -> PageModel:
         raise UsageError(f"{model}: {error}") from error
 
 
-def classify_sources(model: PageModel, sources: Iterable[str | Path]) -> Iterator[dict[str, Any]]:
+def classify_sources(model: PageModel | PageTypes, sources: Iterable[str | Path]) -> Iterator[dict[str, Any]]:
     """One record per source, in order. One that cannot be read has an `error` and no label."""
     for source in read_pages(sources):
         label, confidence = model.predict([source.page])[0] if source.page else (None, None)

@@ -38,7 +38,9 @@ def main() -> None:
         records = (record for record in map(json.loads, lines) if crc32(record["id"].encode()) % 5)
         labelled = [(record, page) for record in records if (page := _example(record))]
     made_up = enumerate(constructed_pages(_CONSTRUCTED_PAGES, seed=0))
-    constructed = [page for n, pair in made_up if (page := example(n // 10, *pair, _CONSTRUCTED_WEIGHT))]
+    constructed = [
+        page for n, (markup, gold, _) in made_up if (page := example(n // 10, markup, gold, _CONSTRUCTED_WEIGHT))
+    ]
     if arguments.folds:
         _cross_validate(labelled, constructed, arguments.folds)
     else:

@@ -7,8 +7,8 @@ from random import Random
 _BOX_CLASSES = ("box", "mod", "wrap", "left", "right", "w1000", "col", "area", "part", "clearfix", "inner", "bd")
 
 
-def constructed_pages(count: int, seed: int) -> Iterator[tuple[str, str]]:
-    """Markup and main text."""
+def constructed_pages(count: int, seed: int) -> Iterator[tuple[str, str, str]]:
+    """Markup, main text and kind: article, forum, notices, home_page or manual."""
     random = Random(seed)
     kinds = [_Writer.article] * 5 + [_Writer.forum] * 2 + [_Writer.notices, _Writer.home_page, _Writer.manual]
     for n in range(count):
@@ -16,7 +16,7 @@ def constructed_pages(count: int, seed: int) -> Iterator[tuple[str, str]]:
         writer = _Writer(random, chinese=random.random() < (0.2 if kind in kinds[-2:] else 0.85))
         body = kind(writer)
         title = random.choice([writer.title, f"{writer.title} - {writer.site}", f"{writer.title}_{writer.site}"])
-        yield f"<title>{title}</title><body>{body}", "\n".join(writer.gold)
+        yield f"<title>{title}</title><body>{body}", "\n".join(writer.gold), kind.__name__
 
 
 class _Writer:

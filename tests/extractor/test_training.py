@@ -13,9 +13,9 @@ def test_a_menu_entry_that_repeats_a_heading_is_not_gold():
 
 
 def test_a_fitted_model_beats_keeping_everything_on_pages_it_has_not_seen():
-    model = fit([example(n, *page) for n, page in enumerate(constructed_pages(40, seed=1))])
+    model = fit([example(n, *page[:2]) for n, page in enumerate(constructed_pages(40, seed=1))])
     chosen, everything = [], []
-    for markup, gold in constructed_pages(20, seed=2):
+    for markup, gold, _ in constructed_pages(20, seed=2):
         features = example(0, markup, gold).features
         main = choose(model.chances(features), features.layout.lengths).nonzero()[0]
         chosen.append(text_f1(" ".join(features.layout.block_texts(main)), gold))

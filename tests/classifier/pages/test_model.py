@@ -46,6 +46,13 @@ def test_built_in_page_types(kind, path, head, text):
     assert page_types([analyse(markup.encode(), f"https://site.example/{path}")]) == [kind]
 
 
+def test_a_chinese_article_is_typed_by_its_shape():
+    paragraph = "<p>" + "法院经审理认为，双方签订的合同合法有效，违约一方应当赔偿对方的损失。" * 4 + "</p>"
+    menu = '<li><a href="/">首页</a></li>' * 8
+    markup = f"<title>合同纠纷案宣判</title><body><ul>{menu}</ul><div><h1>合同纠纷案宣判</h1>{paragraph * 8}</div>"
+    assert page_types([analyse(markup.encode())]) == ["article"]
+
+
 def test_predicting_does_not_import_the_training_libraries():
     program = (
         "import sys; from classifier.pages.page_type import page_types; from extractor import analyse;"
