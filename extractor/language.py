@@ -44,7 +44,10 @@ def language_of(text: str, declared: str) -> str | None:
                 return claim if claim in languages else languages[0]
     if claim not in (None, "en") or (claim and sample.count(" the ") > 1):
         return claim
-    votes = Counter(filter(None, map(_LANGUAGE_OF_WORD.get, sample.lower().split())))
+    words = sample.lower().split()
+    if len(text) > _SAMPLE:  # the piece of a word at a cut may look like a word of another language
+        words = text[:_SAMPLE].lower().split()[:-1] + text[middle : middle + _SAMPLE].lower().split()[1:-1]
+    votes = Counter(filter(None, map(_LANGUAGE_OF_WORD.get, words)))
     for language, count in votes.most_common(1):
         if not claim or count >= 5 + 2 * votes[claim]:
             return language
