@@ -13,7 +13,8 @@ from classifier.templates.layout import name_of, text_of
 LONGEST_VALUE = 500
 
 _LONGEST_LABEL = 40
-_HIDDEN = frozenset({"head", "script", "style", "noscript", "template", "svg", "select", "nav", "pre"})
+# Not `head`: libxml2 leaves `main` and its like there when a page omits its body tag.
+_HIDDEN = frozenset({"title", "script", "style", "noscript", "template", "svg", "select", "nav", "pre"})
 _INLINE = frozenset(
     {"a", "abbr", "b", "bdi", "cite", "code", "data", "em", "font", "i", "img", "label", "mark", "q", "s", "samp"}
     | {"small", "span", "strong", "sub", "sup", "time", "tt", "u", "var"}

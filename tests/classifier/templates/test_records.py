@@ -49,3 +49,11 @@ def test_unlabelled_slots_are_named_by_their_markup():
 
 def test_a_name_is_safe_to_store():
     assert record_of("<dl><dt>$No.<dd>{a}</dl>") == {"No": "Alpha 15"}
+
+
+def test_fields_are_found_on_pages_without_a_body_tag():
+    markups = (f"<title>Court</title><main><p>Date: 2020-01-0{n}</p><p>Room: {n}</p></main>" for n in range(1, 8))
+    assert [field.name for field in learn_fields(analyse(markup.encode()).tree for markup in markups)] == [
+        "Date",
+        "Room",
+    ]
