@@ -22,24 +22,28 @@ def test_valkey_behind_sentinels_and_a_replica_set_both_fail_over(rig, topichoun
     redis_url, primary, replica = rig.sentinels(installed("valkey-server", "valkey-server"))
     mongo_url, members = rig.replica_set()
     topichound.env |= {"TOPICHOUND_REDIS_URL": redis_url, "TOPICHOUND_MONGO_URL": mongo_url}
-    site = serve(fan(60))
+    site = serve(fan(120))
     crawling = topichound.start("crawl", name, "--seed", site.url, "--delay", 0.05, stderr=subprocess.PIPE)
 
-    eventually(lambda: len(site.paths) > 10)
-    replica.pause()  # so that it misses the last writes
-    rig.secure_redis(primary).client_kill_filter(_type="replica")
-    eventually(lambda: len(site.paths) > 25)
-    primary.kill()
-    replica.resume()
-    eventually(lambda: len(site.paths) > 40)
     with pymongo.MongoClient(mongo_url) as client:
+        pages = client.get_default_database("topichound")[f"crawl.{name}.pages"]
+        eventually(lambda: len(site.paths) > 10)
+        replica.pause()  # so that it misses the last writes
+        rig.secure_redis(primary).client_kill_filter(_type="replica")
+        missed = {site.url + path for path in site.routes.keys() - set(site.paths)}
+        eventually(lambda: pages.count_documents({"_id": {"$in": list(missed)}}) >= 15)
+        stored = pages.distinct("_id", {"status": "fetched"})
+        primary.kill()
+        replica.resume()
+        eventually(lambda: len(set(site.paths)) > 60 + len(stored) // 4)
         _, port = until(lambda: client.primary)
     next(member for member in members if member.port == port).kill()
 
     errors = crawling.communicate(timeout=150)[1]
     assert crawling.returncode == 0 and ESCAPED_PASSWORD[:12] not in errors, errors
-    assert len(topichound.rows("query", name, "--limit", 0)) == 61
-    assert len(site.paths) < 61 + 10  # the 15 pages that the replica missed were mended, not fetched again
+    assert len(topichound.rows("query", name, "--limit", 0)) == 121
+    # Only pages that were under way are fetched again: those that the replica missed are mended.
+    assert {site.paths.count(url.removeprefix(site.url)) for url in stored} == {1}
     assert min(later.time - earlier.time for earlier, later in pairwise(site.hits)) >= 0.05
 
     topichound.env["TOPICHOUND_REDIS_URL"] = redis_url.replace(ESCAPED_PASSWORD, "wrong", 1)
