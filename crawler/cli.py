@@ -1,6 +1,8 @@
 """The `topichound` command. It loads only the module of the command that is asked for."""
 
 import argparse
+import atexit
+import gc
 import importlib
 import io
 import logging
@@ -38,6 +40,9 @@ def _build_parser(words: Sequence[str]) -> argparse.ArgumentParser:
 def main() -> int:
     # Our matrices are small, and more threads would only fight the workers for cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports make many objects and little garbage. Scanning them, now and at exit, would double a short command's time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     log_to_stderr()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # whatever the locale
