@@ -12,13 +12,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    from crawler.servers.local import server_urls
+
+    changes, seeds = read_crawl_options(arguments)
+    server_urls(wait=False)  # local ones start while their clients are imported
+
     from crawler.commands._running import crawl_to_the_end
     from crawler.operations.register import register
     from crawler.operations.steer import resume
     from crawler.servers.connections import connected
     from crawler.store.crawls import CrawlStore
 
-    changes, seeds = read_crawl_options(arguments)
     with connected() as servers:
         name = arguments.name
         is_known = CrawlStore(servers.database, name).exists() or servers.redis.exists(f"{name}:start_urls")

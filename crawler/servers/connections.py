@@ -1,7 +1,6 @@
 """Connections to Redis and MongoDB, and what to do when they fail."""
 
 import logging
-import os
 import time
 import timeit
 from collections.abc import Callable, Iterator
@@ -17,7 +16,7 @@ from redis.retry import Retry
 
 from crawler.errors import TopichoundError, UsageError
 from crawler.servers.failures import describe, is_outage, server_of
-from crawler.servers.local import LocalServers
+from crawler.servers.local import server_urls
 from crawler.servers.redis_client import RedisClient
 
 logger = logging.getLogger(__name__)
@@ -49,18 +48,6 @@ REDIS_SETTINGS: Document = {
 
 _COMPLAIN_SECONDS = 60
 _next_complaints: dict[str, float] = {}  # by server: all threads meet the same outage
-
-
-def server_urls() -> tuple[str, str]:
-    """The URLs of Redis and MongoDB, starting the local ones unless the user has named their own."""
-    redis_url, mongo_url = os.environ.get("TOPICHOUND_REDIS_URL"), os.environ.get("TOPICHOUND_MONGO_URL")
-    if redis_url and mongo_url:
-        return redis_url, mongo_url
-    if redis_url or mongo_url:
-        raise UsageError("set both TOPICHOUND_REDIS_URL and TOPICHOUND_MONGO_URL, or neither to use local servers")
-    local = LocalServers()
-    local.start()
-    return local.redis_url, local.mongo_url
 
 
 class Servers:

@@ -16,7 +16,7 @@ import psutil
 from filelock import FileLock
 from platformdirs import user_data_path
 
-from crawler.errors import TopichoundError
+from crawler.errors import TopichoundError, UsageError
 from crawler.servers.programs import MONGO_SERIES, USE_YOUR_OWN, mongo_version, program_folder
 
 _LONGEST_SOCKET_PATH = 100  # macOS allows 104 bytes and Linux 108
@@ -99,25 +99,25 @@ class LocalServers:
             "data": str(self.folder),
         }
 
-    def start(self) -> None:
-        """Start whatever is not running, and return once both servers accept connections."""
+    def start(self, *, wait: bool = True) -> None:
+        """Start whatever is not running. With `wait`, return only once both servers accept connections."""
         programs = program_folder()
         for folder in {self.folder, self._sockets}:
             _make_private(folder)
         with self.lock:
             self.last_used.touch()
-            self.revive(programs)
+            self.revive(programs, wait=wait)
             if not self.keeper.process():
                 self.keeper.start([sys.executable, "-P", "-m", "crawler.servers.keeper", self.keeper.mark])
 
-    def revive(self, programs: Path) -> None:
+    def revive(self, programs: Path, *, wait: bool = True) -> None:
         """Start the servers that are down. The caller holds the lock."""
         commands = {self.redis: self._redis_command, self.mongo: self._mongo_command}
         for daemon, command in commands.items():
             if not daemon.process():
                 daemon.start(command(programs))
         for daemon, command in commands.items():
-            if not _wait_for_socket(daemon):
+            if wait and not _wait_for_socket(daemon):
                 time.sleep(1)  # a killed server holds its files for a moment longer
                 daemon.start(command(programs))
                 if not _wait_for_socket(daemon):
@@ -153,6 +153,18 @@ class LocalServers:
         return [programs / "mongod", "--dbpath", data, *listen, *stay_small, "--quiet", "--slowms", "10000"]
 
 
+def server_urls(*, wait: bool = True) -> tuple[str, str]:
+    """The URLs of Redis and MongoDB, starting the local ones unless the user has named their own."""
+    redis_url, mongo_url = os.environ.get("TOPICHOUND_REDIS_URL"), os.environ.get("TOPICHOUND_MONGO_URL")
+    if redis_url and mongo_url:
+        return redis_url, mongo_url
+    if redis_url or mongo_url:
+        raise UsageError("set both TOPICHOUND_REDIS_URL and TOPICHOUND_MONGO_URL, or neither to use local servers")
+    local = LocalServers()
+    local.start(wait=wait)
+    return local.redis_url, local.mongo_url
+
+
 def _make_private(folder: Path) -> None:
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     if folder.lstat().st_uid != os.getuid():
@@ -168,5 +180,5 @@ def _wait_for_socket(daemon: Daemon) -> bool:
                 return True
         if time.monotonic() > deadline:
             raise TopichoundError(f"the local {daemon.name} runs but does not answer; see {daemon.log}")
-        time.sleep(0.02)
+        time.sleep(0.005)
     return False
