@@ -18,4 +18,6 @@ def read_user_file(path: Path) -> bytes:
 
 
 def user_text(body: bytes) -> str:
+    if body[-5:].lower() == b"<meta":  # w3lib 2.6 panics on text that ends just here
+        body += b"\n"
     return html_to_unicode(None, body)[1].replace("\r\n", "\n").replace("\r", "\n").replace("\u00a0", " ")

@@ -17,6 +17,7 @@ A, B = "https://court.example.org/list?year=2020,2021", "https://example.com/"
         ("seeds.txt", f"# my seeds\r\n\r\n  {A}  \r\nexample.com\r\n", "utf-16"),
         ("seeds.txt", f"Courts\n1. {A} the main one\n2. {B}\n", "utf-8"),
         ("seeds.txt", f"{A}, {B}", "utf-8"),
+        ("seeds.txt", f"{A}\n{B}\n<meta", "utf-8"),
         ("seeds.csv", f"url\n{A}\n{B}\n", "utf-8-sig"),
         ("seeds.csv", f'name,url\n"Court, High","{A}"\nOther,{B}\n', "utf-8"),
         ("seeds.csv", f"Sources for 2027;;\n\nName;URL;Note\nCourt;{A};a, b\n;;\nOther;{B};\n", "cp1252"),
