@@ -38,6 +38,18 @@ def test_a_changed_topic_needs_no_new_requests_and_prune_frees_the_rest(topichou
     assert mongo_client.topichound[f"crawl.{name}.originals"].distinct("_id") == [site.url + "/1"]
 
 
+def test_prune_frees_earlier_versions_unless_they_were_kept(topichound, serve, name, mongo_client):
+    site = serve(fan(6) | {"/0": page("Ruling", text=LAW + prose(0, 30))})
+    topichound("crawl", name, "--seed", site.url, "--delay", 0, "--keywords", "contract, court")
+    site.routes |= {"/0": page("Withdrawn", text=prose(50, 30)), "/1": page("Other", text=prose(51, 30))}
+    topichound("crawl", name, "--refresh")
+    topichound("prune", name)
+    ruling, other = (topichound.rows("versions", name, site.url + path) for path in ("/0", "/1"))
+    assert [bool(version["text"]) for version in ruling + other] == [True, False, False, False]
+    assert mongo_client.topichound[f"crawl.{name}.earlier_originals"].count_documents({}) == 1
+    assert "contract" in topichound("versions", name, site.url + "/0", "--original", 1).stdout
+
+
 def test_why_tells_each_fate_and_the_way_there(topichound, serve, name):
     site = serve({"/": page("home", "/a"), "/a": page("a", "/b", "/c", "/d"), "/b": page("b")})
     topichound("crawl", name, "--seed", site.url, "--delay", 0, "--max-pages", 3, "--exclude", "/d$")
