@@ -8,6 +8,7 @@ import pytest
 import redis
 from local_web import fan, page
 
+from crawler.fetch.robots import SharedRobots
 from crawler.frontier.leases import Ack, Leaseholder, Release
 from crawler.frontier.links import Entry, Kind, Link
 from crawler.frontier.stewardship import DeposedError, Stewardship
@@ -87,6 +88,23 @@ def test_the_lock_admits_one_and_does_not_outlive_a_restart(pair, name):
         restart(server)
         with pytest.raises(DeposedError):
             lock.keep()
+
+
+def test_a_stored_page_whose_ack_was_lost_is_not_leased_again(pair, name):
+    server, clients = pair
+    crawl = register(clients, name, {"delay": 0}, ["http://a.test/"])
+    SharedRobots(clients.redis, "topichound").save({"http://a.test": b""})
+    holder = Leaseholder(crawl.frontier)
+    holder.heartbeat([])
+    (lease,) = holder.lease(1).leases
+    clients.redis.save()
+    stored = {"_id": lease.url, "site": "a.test", "requests": 1, "round": 0, "checked_at": crawl.frontier.now()}
+    crawl.store.pages.insert_one(stored)
+    restart(server)
+    make_whole(crawl)
+    holder.heartbeat([])  # the worker has had its ack, so it no longer knows of the lease
+    grant = holder.lease(1)
+    assert (grant.leases, grant.ending, crawl.frontier.state().requests) == ([], "exhausted", 1)
 
 
 def drain(crawl, steward):

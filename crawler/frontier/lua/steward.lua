@@ -23,6 +23,15 @@ local function withdraw(link)
   return true
 end
 
+-- Ends the lease on a link whose ack Redis has lost. Left alone, it would be reclaimed and fetched again.
+local function end_lease(link)
+  local bucket, id = bucket_of(link)
+  if call('HDEL', CRAWL .. 'entries:' .. bucket, id) == 0 then return end
+  for _, worker in ipairs(call('SMEMBERS', CRAWL .. 'workers')) do
+    if unlease(worker, link) then free_slot(host_of(split(link)), worker .. link, true) end
+  end
+end
+
 -- Link, site, requests, ... of stored outcomes. Those that are news to Redis are charged to the budget.
 function steps.mark_done()
   while cursor < #ARGV do
@@ -32,6 +41,8 @@ function steps.mark_done()
     if not is_news and withdraw(link) then
       is_news = true
       rank((split(link)))
+    elseif not is_news then
+      end_lease(link)
     end
     if is_news and requests ~= '0' then
       call('HINCRBY', STATE, 'requests', requests)
