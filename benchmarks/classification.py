@@ -49,7 +49,7 @@ def held_out(name, train, test, vectors):
     for first in range(0, len(test), 16):
         records, pages = zip(*pages_of(test[first : first + 16]), strict=True)
         for page in pages:
-            _ = page.term_counts, page.hrefs  # a crawl has these already
+            _ = page.terms, page.hrefs  # a crawl has these already
         started = time.process_time()
         given = model.predict(pages)
         seconds += time.process_time() - started

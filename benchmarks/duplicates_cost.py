@@ -66,7 +66,7 @@ def real_pages(folder, redis, collection):
     for sources in steps(read_pages(files), BATCH):
         batch = {source.name: source.page for source in sources if source.page}
         for page in batch.values():
-            _ = page.term_counts, page.title, page.canonical  # other stages need these too
+            _ = page.terms, page.title, page.canonical  # other stages need these too
         with counted(seconds, redis):
             matches = duplicates.find(list(batch.items()))
         collection.insert_many(

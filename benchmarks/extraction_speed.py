@@ -17,7 +17,7 @@ MOST_PAGES = 400
 STEPS = {
     "lang, hrefs, attachments": lambda page: (page.lang, page.hrefs, page.attachments),
     "signs of JavaScript": lambda page: (page.needs_javascript, page.script_pager),
-    "term_counts": lambda page: page.term_counts,
+    "terms": lambda page: page.terms,
     "ten links": lambda page: page.links[:10],
     "flow": lambda page: page.flow,
     "markdown": lambda page: page.markdown,

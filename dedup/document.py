@@ -1,8 +1,9 @@
 """What duplicates are judged on, and the verdict."""
 
-from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
+
+from extractor import Terms
 
 # Bytes. Aligning takes up to 200 times a text's size in memory, so only exact copies of longer ones are found.
 _LONGEST_COMPARED = 2_000_000
@@ -20,9 +21,7 @@ class Analysed(Protocol):
     @property
     def canonical(self) -> str | None: ...
     @property
-    def tokens(self) -> list[str]: ...
-    @property
-    def term_counts(self) -> Counter[str]: ...
+    def terms(self) -> Terms: ...
 
 
 class Document(NamedTuple):

@@ -5,8 +5,6 @@ Every value is the same in each process and on each machine. Indexes hold them: 
 
 import struct
 from bisect import bisect_right
-from collections import Counter
-from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -16,7 +14,7 @@ from simhash import Simhash
 from xxhash import xxh3_64_digest
 
 from dedup.document import Analysed, encode
-from extractor import tokenize
+from extractor import Terms
 
 VERSION = 1
 KEY_BYTES = 6
@@ -32,8 +30,6 @@ _LEAST_PARAGRAPH = 60
 _SHINGLE_KEYS = 14
 _SKETCH_SIZE = 48
 _MOST_UNEQUAL = 16  # times as many shingles in one page as in the other
-_SHINGLE = np.dtype("V24")  # about four English words or five Chinese characters
-_MIXERS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0x165667B19E3779F9], dtype=np.uint64)
 
 
 class Fingerprint(NamedTuple):
@@ -52,11 +48,7 @@ class StoredText:
 
     def __init__(self, title: str, text: str, canonical: str | None = None) -> None:
         self.title, self.text, self.canonical = title, text, canonical
-        self.tokens = tokenize(text)
-
-    @cached_property
-    def term_counts(self) -> Counter[str]:
-        return Counter(self.tokens)
+        self.terms = Terms(text)
 
 
 def fingerprint(name: str, page: Analysed) -> Fingerprint:
@@ -65,14 +57,14 @@ def fingerprint(name: str, page: Analysed) -> Fingerprint:
     if len(text) < LEAST_EXACT:
         return Fingerprint()
     digest = _key(encode(page.title) + b"\n" + text)
-    if len(text) < LEAST_NEAR or not page.tokens:
+    if len(text) < LEAST_NEAR or not page.terms:
         return Fingerprint(digest)
-    least = _least_shingles(page.tokens)
+    least = _least_shingles(page.terms)
     # Low bytes make the keys: the high ones of the least hashes are mostly zero.
     shingle_keys = least[:_SHINGLE_KEYS].view(np.uint8).reshape(-1, 8)[:, :KEY_BYTES].tobytes()
     # A canonical link only makes two pages meet. They are verified like any others.
     address = _key(encode(page.canonical or name))
-    keys = b"".join([digest, address, *_band_keys(page.term_counts), *_structure_keys(text), shingle_keys])
+    keys = b"".join([digest, address, *_band_keys(page.terms), *_structure_keys(text), shingle_keys])
     return Fingerprint(keys, least.view("<u4")[1::2].tobytes())
 
 
@@ -91,33 +83,26 @@ def _key(content: bytes) -> bytes:
     return xxh3_64_digest(content)[:KEY_BYTES]
 
 
-def _least_shingles(tokens: list[str]) -> NDArray[np.uint64]:
-    """Hash the 24 bytes that start at each token, and return the least distinct hashes in order."""
-    row = encode(" " + " ".join(tokens)) + bytes(_SHINGLE.itemsize)
-    starts = (np.frombuffer(row, np.uint8) == ord(" ")).nonzero()[0]
-    windows = np.ndarray(len(row) - _SHINGLE.itemsize, _SHINGLE, row, offset=1, strides=(1,))
-    hashes = windows[starts].view("<u8").reshape(-1, len(_MIXERS)) @ _MIXERS
-    hashes ^= hashes >> 32
-    hashes *= _MIXERS[0]
-    hashes.sort()
+def _least_shingles(terms: Terms) -> NDArray[np.uint64]:
+    """The least distinct hashes, in order."""
+    hashes = np.sort(terms.shingles)
     distinct = np.concatenate((hashes[:1], hashes[1:][hashes[1:] != hashes[:-1]]))
-    return distinct[:_SKETCH_SIZE].astype("<u8", copy=False)
+    return distinct[:_SKETCH_SIZE].astype("<u8")
 
 
-def _band_keys(term_counts: Counter[str]) -> list[bytes]:
+def _band_keys(terms: Terms) -> list[bytes]:
     """Cut the SimHash of the most frequent terms into bands: two hashes within two bits share one.
 
     Each band is joined with the page's numbers. Thousands of notices on one form have one SimHash and nearly all
     shingles in common, and this is the key that still leads to the right one.
     """
-    terms = list(term_counts)
-    counts = np.fromiter(term_counts.values(), np.int64, len(terms))
-    frequent = (-counts).argsort(kind="stable")[:_SIMHASH_TERMS].tolist()
-    weights = [(terms[place], term_counts[terms[place]].bit_length()) for place in frequent]
-    value = Simhash(weights, hashfunc=xxh3_64_digest).value
-    numbers = encode(" ".join(sorted(filter(str.isdigit, terms))))
+    hashes, counts = np.unique(terms.hashes, return_counts=True)
+    frequent = (-counts).argsort(kind="stable")[:_SIMHASH_TERMS]
+    features = zip(map(str, hashes[frequent].tolist()), map(int.bit_length, counts[frequent].tolist()), strict=True)
+    value = Simhash(features, hashfunc=xxh3_64_digest).value
+    numbers = sum(set(terms.hashes[terms.starts_with_digit].tolist()))
     bands = (value >> band * _BAND_BITS & (1 << _BAND_BITS) - 1 for band in range(_BANDS))
-    return [_key(b"%d %d %b" % (place, band, numbers)) for place, band in enumerate(bands)]
+    return [_key(b"%d %d %d" % (place, band, numbers)) for place, band in enumerate(bands)]
 
 
 def _structure_keys(text: bytes) -> list[bytes]:

@@ -4,6 +4,7 @@ from extractor.analysis import analyse
 from extractor.errors import Unreadable
 from extractor.page import Page
 from extractor.parts import Attachment, Block, Flow, FlowItem, Heading, Link
+from extractor.terms import Terms
 from extractor.tokens import fold, tokenize
 
 __all__ = [
@@ -14,6 +15,7 @@ __all__ = [
     "Heading",
     "Link",
     "Page",
+    "Terms",
     "Unreadable",
     "analyse",
     "fold",

@@ -7,7 +7,6 @@ from w3lib.encoding import html_to_unicode
 
 from extractor.errors import Unreadable
 from extractor.html_page import HtmlPage
-from extractor.markup import parse
 from extractor.page import Page, TextPage
 from extractor.pdf import PdfPage
 
@@ -55,7 +54,7 @@ def analyse(body: bytes, url: str = "", content_type: str = "") -> Page:
         raise Unreadable("binary: not HTML, PDF or text")
     if is_html or "html" in media_type:
         is_utf8 = encoding == "utf-8" and "\ufffd" not in text
-        return HtmlPage(parse(body.removeprefix(BOM_UTF8) if is_utf8 else text.encode()), url)
+        return HtmlPage(body.removeprefix(BOM_UTF8) if is_utf8 else text.encode(), url)
     return TextPage(text, url)
 
 

@@ -21,7 +21,7 @@ class Declarations:
     def __init__(self, tree: etree._Element) -> None:
         self.title = self.base = self.canonical = self.first_time = ""
         self.feeds: list[str] = []
-        self.scripts: list[etree._Element] = []
+        self.has_scripts = False
         self._meta: dict[str, list[str]] = {}
         self._things: list[dict[str, Any]] = []
         for element in tree.iter("meta", "link", "script", "title", "base", "time"):
@@ -34,7 +34,7 @@ class Declarations:
                 if get("type") == "application/ld+json":
                     self._things += _things(element.text or "")
                 else:
-                    self.scripts.append(element)
+                    self.has_scripts = True
             elif tag == "link":
                 relation = get("rel", "").lower()
                 if relation == "canonical":
@@ -47,6 +47,8 @@ class Declarations:
                 self.base = self.base or get("href", "")
             elif not self.title and next(element.iterancestors("svg"), None) is None:
                 self.title = clean(element.text or "")
+        body = tree.find("body")
+        self._body_classes = "" if body is None else body.get("class", "")[:1000]
         kinds = [(str(thing.get("@type")).strip("[]'"), thing) for thing in self._things]
         # The things that the page is, as opposed to those that it mentions.
         self._subjects = [thing for pattern in (_WORK, _PAGE) for kind, thing in kinds if pattern.search(kind)]
@@ -73,7 +75,7 @@ class Declarations:
     def traits(self) -> list[str]:
         values = [f"{name}={value}" for name in ("og:type", "generator") if (value := self.meta(name))]
         types = [kind for thing in self._things for kind in _listed(thing.get("@type")) if isinstance(kind, str)]
-        return [*self._meta, *values, *map(clean, types)]
+        return [*self._meta, *values, *map(clean, types), *self._body_classes.split()]
 
     def robots(self) -> set[str]:
         rules = " ".join(self._meta.get("robots", []) + self._meta.get("topichound", []))

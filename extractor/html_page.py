@@ -13,6 +13,7 @@ from extractor.declarations import Declarations
 from extractor.flow import find_flow
 from extractor.layout import Layout
 from extractor.links import Links, find_attachments, resolve
+from extractor.markup import parse
 from extractor.page import Page, split_keywords
 from extractor.parts import Attachment, Block, Flow
 from extractor.title import SiteNames, find_title
@@ -25,10 +26,12 @@ class HtmlPage(Page):
     """The tree is walked once. Everything else is read from the walk's arrays."""
 
     type = "html"
-    tree: etree._Element
 
-    def __init__(self, tree: etree._Element, url: str) -> None:
-        self.tree = tree
+    def __init__(self, markup: bytes, url: str) -> None:
+        """`markup` is in UTF-8."""
+        self._markup = markup
+        self._tree: etree._Element | None = None
+        tree = self.tree
         self._declared = declared = Declarations(tree)
         self._content = content = Content(Layout(walk(tree)), declared.title)
         super().__init__(url, content.paragraphs(content.main.nonzero()[0]))
@@ -54,6 +57,15 @@ class HtmlPage(Page):
         keywords = declared.all_meta("citation_keywords", "keywords", "news_keywords", "dc.subject", "article:tag")
         self.keywords = split_keywords(",".join(keywords or declared.linked_data("keywords")))
 
+    @property
+    def tree(self) -> etree._Element:
+        if self._tree is None:
+            self._tree = parse(self._markup)
+        return self._tree
+
+    def drop_tree(self) -> None:
+        self._tree = None
+
     @cached_property
     def blocks(self) -> list[Block]:
         return self._content.blocks()
@@ -76,8 +88,7 @@ class HtmlPage(Page):
 
     @cached_property
     def declared(self) -> list[str]:
-        body = self.tree.find("body")
-        return self._declared.traits() + ([] if body is None else body.get("class", "")[:1000].split())
+        return self._declared.traits()
 
     @cached_property
     def link_share(self) -> float:
@@ -90,8 +101,8 @@ class HtmlPage(Page):
 
     @cached_property
     def needs_javascript(self) -> bool:
-        return bool(self._declared.scripts) and scripting.needs_javascript(self._content)
+        return self._declared.has_scripts and scripting.needs_javascript(self._content)
 
     @cached_property
     def script_pager(self) -> bool:
-        return scripting.has_script_pager(self._content, self._declared.scripts)
+        return scripting.has_script_pager(self._content, self._markup)

@@ -1,7 +1,6 @@
 """What a page says. Whatever a crawl does not always need is worked out when first asked for."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Literal
@@ -13,6 +12,7 @@ from extractor.language import language_of
 from extractor.markdown import to_markdown
 from extractor.outline import outline_of
 from extractor.parts import Attachment, Block, Flow, Heading, Link
+from extractor.terms import Terms
 from extractor.tokens import tokenize
 
 LONGEST_TITLE = 300
@@ -28,7 +28,6 @@ class Page:
     """An analysed HTML page, PDF or plain text. The defaults here are those of a document without markup."""
 
     type: Literal["html", "pdf", "text"]
-    tree: etree._Element | None = None
 
     def __init__(self, url: str, paragraphs: list[str]) -> None:
         self.url = url
@@ -47,6 +46,13 @@ class Page:
         self.feeds: list[str] = []  # as written
         self._declared_language = ""
 
+    @property
+    def tree(self) -> etree._Element | None:
+        return None
+
+    def drop_tree(self) -> None:
+        """Free the tree, which is most of a page's memory. It is parsed again if it is asked for."""
+
     @cached_property
     def lang(self) -> str | None:
         """The language's primary subtag, such as "zh"."""
@@ -57,8 +63,9 @@ class Page:
         return tokenize(self.text)
 
     @cached_property
-    def term_counts(self) -> Counter[str]:
-        return Counter(self.tokens)
+    def terms(self) -> Terms:
+        """The same as `tokens`, as arrays."""
+        return Terms(self.text)
 
     @cached_property
     def blocks(self) -> list[Block]:

@@ -2,7 +2,7 @@
 
 import re
 
-from lxml import etree
+import numpy as np
 
 from extractor import walk
 from extractor.content import Content
@@ -21,8 +21,9 @@ _MORE = re.compile(
         r"|(?:下|下一|后|后一)(?:页|頁)|(?:点击)?(?:加载|載入)更多)|[Nn]ext|NEXT)(?:[>.]|»|›|→)*(?=\0)"
     ).encode()
 )
+_STARTS_MORE = np.isin(np.arange(256), [start.encode()[0] for start in "NnLlSMm下后点加載"])
 _DEAD_TARGET = re.compile(rb"(?i)\s*(?:#!?\s*$|$|javascript:)")
-_WRITES_PAGER = re.compile(r"createPageHTML\(\s*['\"]?(?!1\b)\d|laypage\.render\(")
+_WRITES_PAGER = re.compile(rb"createPageHTML\(\s*['\"]?(?!1\b)\d"), re.compile(rb"laypage\.render\(")
 
 
 def needs_javascript(content: Content) -> bool:
@@ -39,13 +40,15 @@ def needs_javascript(content: Content) -> bool:
     )
 
 
-def has_script_pager(content: Content, scripts: list[etree._Element]) -> bool:
+def has_script_pager(content: Content, markup: bytes) -> bool:
     """Whether there is a control for the next page, and none that is a real link."""
     layout = content.layout
-    # These pagers belong to Chinese publishing systems, so other pages' scripts need not be read.
-    scripted = b"\xe7" in layout.squeezed and any(_WRITES_PAGER.search(script.text or "") for script in scripts)
-    for label in _MORE.finditer(layout.squeezed):
-        event = layout.offsets.searchsorted(label.start())
+    # These pagers belong to Chinese publishing systems, so other pages need not be searched.
+    scripted = b"\xe7" in layout.squeezed and any(call.search(markup) for call in _WRITES_PAGER)
+    first_bytes = np.frombuffer(layout.squeezed, np.uint8, offset=1)[layout.offsets[:-1]]
+    for event in _STARTS_MORE[first_bytes].nonzero()[0].tolist():
+        if not (label := _MORE.match(layout.squeezed, layout.offsets.item(event))):
+            continue
         is_link = layout.link_steps[event] > 0
         if is_link and not _DEAD_TARGET.match(layout.heads[event], 1):
             return False

@@ -16,7 +16,8 @@ _ASCII_FOLD = bytes(
     byte if byte > 127 else ord(chr(byte).lower()) if chr(byte).isalnum() else 32 for byte in range(256)
 )
 _TYPOGRAPHY = re.compile(rb"\xe2\x80[\x90-\xa6]")  # dashes, quotation marks and bullets
-_LONGEST_CACHED = 24
+_REST_OF_WORD = re.compile(rb"([\x80-\xff][^ ]*)")  # from its first character beyond ASCII
+_LONGEST_CACHED = 48
 
 
 def tokenize(text: str) -> list[str]:
@@ -25,20 +26,23 @@ def tokenize(text: str) -> list[str]:
     >>> tokenize("Curtea Supremă, ＰＤＦ 合約法")
     ['curtea', 'suprema', 'pdf', '合约', '约法']
     """
+    return spaced_terms(text).decode().split()
+
+
+def spaced_terms(text: str) -> bytes:
+    """The terms in UTF-8, with one or more spaces between them."""
     # Bytes translate many times faster than str, and most words of most pages need nothing more.
     folded = text.encode(errors="replace").translate(_ASCII_FOLD)
     if b"\xe2" in folded:
         folded = _TYPOGRAPHY.sub(b" ", folded)
-    words = folded.decode().split()
     if folded.isascii():
-        return words
-    tokens: list[str] = []
-    for word in words:
-        if word.isascii():
-            tokens.append(word)
-        else:
-            tokens += _cached_terms(word) if len(word) <= _LONGEST_CACHED else _terms(word)
-    return tokens
+        return folded
+    pieces = _REST_OF_WORD.split(folded)
+    for place in range(1, len(pieces), 2):
+        pieces[place - 1], _, start = pieces[place - 1].rpartition(b" ")
+        word = start + pieces[place]
+        pieces[place] = _cached_terms(word) if len(word) <= _LONGEST_CACHED else _terms(word)
+    return b" ".join(pieces)
 
 
 def fold(text: str) -> str:
@@ -47,14 +51,14 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFC", bare).translate(_variants())
 
 
-def _terms(word: str) -> list[str]:
+def _terms(word: bytes) -> bytes:
     terms: list[str] = []
-    for unspaced, spaced in _RUNS.findall(fold(word)):
+    for unspaced, spaced in _RUNS.findall(fold(word.decode())):
         if len(unspaced) > 1:
             terms += map(add, unspaced, unspaced[1:])
         else:
             terms.append(unspaced or spaced)
-    return terms
+    return " ".join(terms).encode()
 
 
 _cached_terms = lru_cache(maxsize=8192)(_terms)

@@ -132,7 +132,7 @@ CHANNELS = (
     Channel("word pairs", "text", lambda reading: runs(reading.whole[:400], 2)),
     Channel("opening", "text", lambda reading: _with_runs(reading.whole[:60], 1, 2)),
     Channel("word shapes", "text", _shapes),
-    Channel("first words", "glance", lambda reading: hash_words(islice(reading.page.term_counts, 100))),
+    Channel("first words", "glance", lambda reading: hash_words(islice(dict.fromkeys(reading.page.tokens), 100))),
     Channel("title", "key-tags", lambda reading: _words(reading.title)),
     Channel(
         "title letters",

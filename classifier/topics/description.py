@@ -8,8 +8,8 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from classifier.topics.arrays import Floats, Ids, Indices
-from classifier.topics.terms import telling, term_ids
-from extractor import Page, tokenize
+from classifier.topics.terms import telling, term_ids, text_ids
+from extractor import Page, Terms, tokenize
 
 MOST_TOPICS, MOST_KEYWORDS = 100, 5000
 
@@ -76,16 +76,22 @@ class Description:
         self.counter_examples = [[self.digest(page) for page in topic.counter_examples] for topic in topics]
 
     def tokens(self, page: Page) -> list[str]:
+        """The terms of a page's text that its digest is made of."""
+        terms, most = self._read(page)
+        return [terms[place] for place in range(most)]
+
+    def _read(self, page: Page) -> tuple[Terms, int]:
         # Examples often show a kind of page, which its lists and small print tell more than its few sentences.
-        reads_all = self.has_examples and len(page.text) < _SHORT_TEXT
-        return tokenize(page.full_text) if reads_all else page.tokens[:_LONGEST_READ]
+        if self.has_examples and len(page.text) < _SHORT_TEXT:
+            return (terms := Terms(page.full_text)), len(terms)
+        return page.terms, min(len(page.terms), _LONGEST_READ)
 
     def digest(self, page: Page | None, labels: Mapping[str, float] | None = None) -> Digest:
         """`labels` are the probabilities from the user's model. A failed request is an empty page."""
         if page is None:
             return Digest(np.zeros(0, np.uint32), np.zeros(0, np.uint8), 0.0, np.zeros(len(self.phrases), np.float32))
-        tokens, title_tokens = self.tokens(page), tokenize(page.title)
-        body, title = term_ids(tokens), term_ids(title_tokens)
+        title_tokens = tokenize(page.title)
+        body, title = text_ids(*self._read(page)), term_ids(title_tokens)
         text = np.concatenate([*[title, _BREAK] * _TITLE_WEIGHT, body[:_LEAD_TOKENS], _BREAK, body])
         marked = np.concatenate([text, *[title ^ _IN_TITLE] * 2]) if self.has_examples else text
         terms, counts = np.unique(marked, return_counts=True)
@@ -96,16 +102,16 @@ class Description:
             for phrase in present.nonzero()[0].tolist():
                 mentions[phrase] = len(occurrences(text, self.sequences[phrase]))
         if self._characters:
-            pairs = "".join(title_tokens * _TITLE_WEIGHT + tokens)
+            pairs = "".join(title_tokens * _TITLE_WEIGHT + self.tokens(page))
             for phrase, character in self._characters.items():
                 mentions[phrase] = pairs.count(character) / 2
 
         counts *= telling(terms)
         chosen = np.sort((-counts).argsort(kind="stable")[: min(_MOST_TERMS, np.count_nonzero(counts))])
-        in_pairs = len(page.text) < 2.5 * len(page.tokens) and not page.text.isascii()
+        in_pairs = len(page.text) < 2.5 * len(page.terms) and not page.text.isascii()
         words = len(text) * (_WORDS_PER_PAIR if in_pairs else 1.0)
         capped = np.minimum(counts[chosen], 255).astype(np.uint8)
-        is_linky = page.link_share >= _LINKY and 8 * len(page.hrefs) > len(page.tokens)
+        is_linky = page.link_share >= _LINKY and 8 * len(page.hrefs) > len(page.terms)
         return Digest(terms[chosen], capped, words, mentions, _is_hub(page), self.label_chance(labels or {}), is_linky)
 
     def label_chance(self, labels: Mapping[str, float]) -> float:
@@ -131,7 +137,7 @@ def _is_hub(page: Page) -> bool:
     """Whether a page is there for its links."""
     if page.link_share < _LINKY:
         return False
-    length = len(page.tokens)
+    length = len(page.terms)
     if length < 30 or (page.link_share > 0.8 and length < 300):
         return True
     if length > 1500:  # no menu outweighs so long a text

@@ -7,6 +7,7 @@ from Stemmer import Stemmer
 from xxhash import xxh32_intdigest
 
 from classifier.topics.arrays import Ids, Mask
+from extractor.terms import TERM_BYTES, Terms
 
 _REMEMBERED_TERMS = 200_000
 _STOP_WORDS = """
@@ -27,17 +28,32 @@ class _Numbering(dict[str, int]):
     def __missing__(self, term: str) -> int:
         if len(self) >= _REMEMBERED_TERMS:
             self.clear()
-        says_little = term in _stop_words or term.isdigit() or not _PARTICLES.isdisjoint(term)
-        number = self[term] = xxh32_intdigest(_stem(term).encode()) & ~1 | says_little
+        start = term.encode()[:TERM_BYTES].decode(errors="ignore")
+        says_little = start in _stop_words or start.isdigit() or not _PARTICLES.isdisjoint(start)
+        number = self[term] = xxh32_intdigest(_stem(start).encode()) & ~1 | says_little
         return number
 
 
 _number = _Numbering().__getitem__
+# A slot has part of a term's hash above the term's number.
+_SLOT_SHIFT, _HALF = 46, 32
+_lately = np.zeros(1 << 64 - _SLOT_SHIFT, np.uint64)
 
 
 def term_ids(terms: Collection[str]) -> Ids:
     """Number terms by their stems. Stop words and figures get odd numbers."""
     return np.fromiter(map(_number, terms), np.uint32, len(terms))
+
+
+def text_ids(terms: Terms, most: int) -> Ids:
+    """`term_ids` of a text's first terms, with no Python run for those that were met lately."""
+    hashes = terms.hashes[:most]
+    slots, checks = (hashes >> _SLOT_SHIFT).view(np.int64), (hashes | 1) << _HALF
+    ids = _lately[slots] ^ checks
+    if len(unknown := (ids >> _HALF).nonzero()[0]):
+        ids[unknown] = term_ids([terms[place] for place in unknown.tolist()])
+        _lately[slots[unknown]] = checks[unknown] | ids[unknown]
+    return ids.astype(np.uint32)
 
 
 def telling(ids: Ids) -> Mask:

@@ -148,7 +148,7 @@ def test_plain_text_keeps_what_looks_like_markup():
 
 
 def read_everything(page):
-    names = "lang term_counts outline flow attachments markdown link_share declared needs_javascript script_pager"
+    names = "lang terms outline flow attachments markdown link_share declared needs_javascript script_pager"
     return [getattr(page, name) for name in names.split()]
 
 

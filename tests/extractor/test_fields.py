@@ -1,8 +1,9 @@
 import json
+import random
 
 import pytest
 
-from extractor import analyse, tokenize
+from extractor import Terms, analyse, tokenize
 
 TEXT = "<p>The court held that the lease had ended, and that no more rent was due from the tenant of the shop.</p>" * 2
 
@@ -124,3 +125,15 @@ def test_tokens_fold_case_width_accents_and_traditional_characters():
     assert tokenize("Înștiinţare Straße") == tokenize("instiintare strasse")
     assert tokenize("勞動合約，法PDF") == tokenize("劳动合约 法 pdf") == ["劳动", "动合", "合约", "法", "pdf"]
     assert tokenize("한국어 हिन्दी") == ["한국어", "हिन्दी"]
+
+
+def test_terms_are_the_tokens_and_equal_terms_hash_alike_wherever_they_stand():
+    pieces = ["lease", "Lease", "leases", "é", "合同法", "7", "x" * 9, " ", "  ", ".", "\n", "—", "\ud800", "\0"]
+    for seed in range(200):
+        chance = random.Random(seed)
+        text = "".join(chance.choices(pieces, k=chance.randrange(40)))
+        terms, tokens = Terms(text), tokenize(text)
+        assert [terms[place] for place in range(len(terms))] == tokens
+        assert terms.hashes.tolist() == [Terms(token).hashes.item() for token in tokens]
+        assert len(set(terms.hashes.tolist())) == len({token.encode()[:24] for token in tokens})
+        assert terms.starts_with_digit.tolist() == [token[0] == "7" for token in tokens]
