@@ -46,7 +46,8 @@ class Terms:
 
     @property
     def starts_with_digit(self) -> NDArray[np.bool_]:
-        return np.less_equal(np.frombuffer(self._row, np.uint8, offset=1)[self._spaces[:-1]], ord("9"))
+        initials: NDArray[np.uint8] = np.frombuffer(self._row, np.uint8, offset=1)[self._spaces[:-1]]
+        return initials <= ord("9")
 
 
 def _mixed(words: Hashes) -> Hashes:

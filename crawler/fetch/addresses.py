@@ -1,11 +1,6 @@
 """Keeps a crawl away from private networks that the operator did not name."""
 
-import socket
-from collections.abc import Callable
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
-
-from aiohttp import ThreadedResolver
-from aiohttp.abc import ResolveResult
 
 _NAT64 = ip_network("64:ff9b::/96")
 
@@ -26,21 +21,3 @@ def is_private(host: str) -> bool:
         translated = IPv4Address(address.packed[-4:]) if address in _NAT64 else None
         address = address.ipv4_mapped or address.sixtofour or translated or address
     return not address.is_global or address.is_multicast or address.is_reserved
-
-
-class GuardedResolver(ThreadedResolver):
-    """Hands the connector only the addresses it may use, so what was checked is what is connected to."""
-
-    def __init__(self, may_be_private: Callable[[str], bool]) -> None:
-        super().__init__()
-        self._may_be_private = may_be_private
-
-    async def resolve(
-        self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_UNSPEC
-    ) -> list[ResolveResult]:
-        found = await super().resolve(host, port, family)
-        if self._may_be_private(host):
-            return found
-        if public := [result for result in found if not is_private(result["host"])]:
-            return public
-        raise PrivateAddressError(host)

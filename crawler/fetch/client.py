@@ -14,7 +14,8 @@ from yarl import URL
 
 from crawler import limits
 from crawler.errors import without_passwords
-from crawler.fetch.addresses import GuardedResolver, PrivateAddressError, is_private
+from crawler.fetch.addresses import PrivateAddressError, is_private
+from crawler.fetch.resolver import GuardedResolver
 from dedup.urls import absolute_url, host_of, origin_of
 
 REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})

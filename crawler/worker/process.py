@@ -107,9 +107,7 @@ async def _work(words: Sequence[str]) -> bool:
 
 
 def main() -> int:
-    # A batch is mostly short-lived objects without cycles, which frequent collections would scan for nothing.
-    gc.freeze()
-    gc.set_threshold(50_000, 5, 10)
+    gc.freeze()  # what the imports made
     try:
         return 0 if uvloop.run(_work(sys.argv[1:])) else 1
     except TopichoundError as error:
