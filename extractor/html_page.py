@@ -11,14 +11,16 @@ from extractor.byline import Byline
 from extractor.content import Content
 from extractor.declarations import Declarations
 from extractor.flow import find_flow
-from extractor.layout import Layout
+from extractor.layout import Indices, Layout
+from extractor.lexicon import bits
 from extractor.links import Links, find_attachments, resolve
 from extractor.markup import parse
 from extractor.page import Page, split_keywords
 from extractor.parts import Attachment, Block, Flow
 from extractor.title import SiteNames, find_title
-from extractor.walk import walk
+from extractor.walk import CLOSE, LINK_END, walk
 
+_HEADINGS = bits("h1 h2 h3")
 _MONTH_FIRST_LANGUAGE = re.compile(r"(?i)$|en$|en.us")
 
 
@@ -50,6 +52,7 @@ class HtmlPage(Page):
         address = url or self.canonical or ""
         site, byline = SiteNames(declared, address), Byline(declared, content)
         self.title = find_title(declared, content, site)
+        self.title_tag = declared.title
         self.author = byline.author(site)
         self.published = byline.published(address, not _MONTH_FIRST_LANGUAGE.match(self._declared_language))
         description = declared.meta("citation_abstract", "description", "og:description", "dc.description")
@@ -73,6 +76,21 @@ class HtmlPage(Page):
     @cached_property
     def full_text(self) -> str:
         return "\n".join(self._content.paragraphs(np.arange(len(self._content.layout))))
+
+    def leading_text(self, size: int) -> str:
+        lengths = self._content.layout.lengths
+        return "\n".join(self._content.paragraphs((lengths.cumsum() - lengths < size).nonzero()[0]))
+
+    @cached_property
+    def headings(self) -> list[str]:
+        blocks = (self._content.features.block_bits & _HEADINGS).nonzero()[0]
+        return self._content.layout.block_texts(blocks[:30])
+
+    @cached_property
+    def tags(self) -> tuple[Indices, Indices]:
+        codes = self._content.layout.codes
+        opening = ((codes != CLOSE) & (codes != LINK_END)).nonzero()[0]
+        return codes[opening], self._content.layout.event_depths[opening]
 
     @cached_property
     def flow(self) -> Flow | None:

@@ -62,7 +62,7 @@ class Layout:
         edges = steps.nonzero()[0]
         self.opens: Indices = (steps > 0).nonzero()[0]
         self.tags: Indices = self.codes[self.opens]
-        depths = steps.cumsum()
+        self.event_depths = depths = steps.cumsum()
         self.depths: Indices = depths[self.opens]
         # Sorted by level, each element's opening stands just before its closing.
         paired = edges[(depths - (steps >> 1))[edges].astype(np.int16).argsort(kind="stable")]

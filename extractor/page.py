@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Literal
 
+import numpy as np
 from lxml import etree
+from numpy.typing import NDArray
 
 from extractor.dates import find_date
 from extractor.language import language_of
@@ -35,6 +37,7 @@ class Page:
         self.paragraphs = paragraphs
         self.text = "\n".join(paragraphs)
         self.title = ""
+        self.title_tag = ""  # as written, with the name of the site or section that `title` leaves out
         self.author: str | None = None
         self.published: str | None = None  # an ISO date
         self.description: str | None = None
@@ -75,6 +78,21 @@ class Page:
     def full_text(self) -> str:
         """All visible text, main content or not."""
         return "\n".join(block.text for block in self.blocks)
+
+    def leading_text(self, size: int) -> str:
+        """The first paragraphs of `full_text`: at least `size` bytes, if there are so many."""
+        return self.text[:size]
+
+    @cached_property
+    def headings(self) -> list[str]:
+        """The first 30 blocks in headings, main content or not."""
+        return []
+
+    @cached_property
+    def tags(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """The code and the depth of each block element, link, image, control and line break, in document order.
+        Saved models depend on the codes."""
+        return np.zeros(0, np.intp), np.zeros(0, np.intp)
 
     @cached_property
     def markdown(self) -> str:
