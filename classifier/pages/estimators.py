@@ -26,7 +26,7 @@ COMBINATIONS: tuple[Combination, ...] = get_args(Combination)
 Pages = Iterable[Page | Features]
 
 _FOLDS = 5
-_LEAST_LISTS = 1 / 3
+_LEAST_LISTS = 1 / 2
 _MOST_WEIGHTS = 1_000_000  # of one channel, so that a model with many labels stays small
 
 

@@ -18,7 +18,7 @@ class Linear:
     def span(self) -> slice:
         return slice(self.start, self.start + len(self.weights))
 
-    def score(self, columns: NDArray[np.intp], values: Floats) -> Floats:
+    def score(self, columns: NDArray[np.int32], values: Floats) -> Floats:
         """One page's score for each label."""
         first, last = columns.searchsorted((self.start, self.start + len(self.weights)))
         scores: Floats = values[first:last] @ self.weights.take(columns[first:last] - self.start, axis=0) + self.bias

@@ -13,7 +13,7 @@ from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.linear_model import LogisticRegression
 
 from classifier.pages.folds import deal_folds
-from classifier.pages.hashing import hash_words
+from classifier.pages.hashing import hash_names
 from classifier.pages.linear import softmax
 from classifier.pages.vocabulary import Floats
 from extractor import tokenize
@@ -69,7 +69,7 @@ def read_links(links: Iterable[PageLink], pages: int) -> LinkGraph:
         if source != target:
             children[source].append(target)
             if len(words[target]) < _MOST_ANCHOR_WORDS:
-                words[target] += (hash_words(tokenize(anchor[:200])) % _ANCHOR_COLUMNS).tolist()
+                words[target] += (hash_names(tokenize(anchor[:200])) % _ANCHOR_COLUMNS).tolist()
     return LinkGraph(_count(children, pages).sign(), _count(words, _ANCHOR_COLUMNS))
 
 

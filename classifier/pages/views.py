@@ -5,21 +5,20 @@ import string
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
-from lxml import etree
 from numpy.typing import NDArray
 
 from classifier.pages import structure
-from classifier.pages.hashing import MIXER, NOTHING, Hashes, code_points, hash_names, hash_words, runs
-from extractor import Page, tokenize
+from classifier.pages.hashing import MIXER, NOTHING, Hashes, code_points, hash_names, hash_terms, runs
+from extractor import Page, Terms, tokenize
 
 HASH_BITS = 27  # a feature's key is its channel's number, then this much of its hash
 
+_FIRST_WORDS = 150
 _MOST_WORDS = 2000
-_MOST_BYTES = 6000
+_MOST_BYTES = 4000
 _MOST_CHARACTERS = 4000
 _FIRST_UNSPACED = 0x2E80
 # A word counts once more for each of these prefixes that it is in: pages say early what they are.
@@ -40,42 +39,35 @@ class _Reading:
 
     def __init__(self, page: Page) -> None:
         self.page = page
-        # The tag itself, for the name of the site or section that the page's cleaned title leaves out.
-        tag = None if page.tree is None else page.tree.findtext("head/title")
-        self.title = " ".join((tag or page.title)[:200].split())
+        self.title = (page.title_tag or page.title)[:200]
 
     @cached_property
     def main(self) -> Hashes:
-        return hash_words(self.page.tokens[:_MOST_WORDS])
+        return hash_terms(self.page.terms, _MOST_WORDS)
+
+    @cached_property
+    def leading_text(self) -> str:
+        return self.page.leading_text(_MOST_BYTES)[:_MOST_BYTES]
 
     @cached_property
     def whole(self) -> Hashes:
-        if self.page.full_text == self.page.text:
+        if self.page.type != "html":
             return self.main
-        return _words(self.page.full_text[:_MOST_BYTES].encode(errors="replace")[:_MOST_BYTES].decode(errors="ignore"))
-
-    @cached_property
-    def walk(self) -> structure.Walk:
-        return structure.walk(self.page.tree)
+        return hash_terms(Terms(self.leading_text.encode(errors="replace")[:_MOST_BYTES].decode(errors="ignore")))
 
     @cached_property
     def key_words(self) -> Hashes:
         page = self.page
-        headings = () if page.tree is None else islice(page.tree.iter("h1", "h2", "h3", "h4"), 30)
-        texts = (etree.tostring(tag, method="text", encoding=str, with_tail=False)[:200] for tag in headings)
-        return _words(" ".join([self.title, (page.description or "")[:400], *page.keywords[:30], *texts]))
+        texts = [(page.description or "")[:400], *page.keywords[:30], *(text[:200] for text in page.headings)]
+        return hash_terms(Terms(" ".join([self.title, *texts])))
 
 
 def _words(text: str) -> Hashes:
-    return hash_words(tokenize(text))
+    return hash_names(tokenize(text))
 
 
 def _early_first(words: Hashes) -> Hashes:
     return np.concatenate([words[:length] for length in _PREFIXES])
-
-
-def _with_runs(hashes: Hashes, *lengths: int) -> Hashes:
-    return np.concatenate([runs(hashes, length) for length in lengths])
 
 
 def _characters(text: str) -> Hashes:
@@ -88,7 +80,7 @@ def _characters(text: str) -> Hashes:
 
 def _shapes(reading: _Reading) -> Hashes:
     """Punctuation, capitals and numbers with the words taken out: "Q: Why?" is "A: Aa?"."""
-    shapes = _SHAPES.take(code_points(reading.page.full_text[:_MOST_BYTES]), mode="clip")
+    shapes = _SHAPES.take(code_points(reading.leading_text), mode="clip")
     return runs(shapes[1:][shapes[1:] != shapes[:-1]], 4)
 
 
@@ -99,9 +91,10 @@ def _address(reading: _Reading) -> Hashes:
     if not found:
         return NOTHING
     path = found[1]
-    form = (f"depth {path.count('/')}", f"hyphens {min(path.count('-'), 6)}", f"length {len(path).bit_length()}")
+    # The form of the path, counted in strokes because digits all hash alike.
+    form = f"{'/' * (path.count('/') + 1)}= {'-' * min(path.count('-'), 6)}= {'.' * len(path).bit_length()}="
     steps = f"/{path} /{_LETTERS.sub('a', path)}".replace("/", " /")
-    return np.concatenate([hash_words([*tokenize(found[0]), steps]), hash_names(form)])
+    return hash_names([*tokenize(found[0]), steps, form])
 
 
 def _subject_and_header(reading: _Reading) -> Hashes:
@@ -130,27 +123,21 @@ CHANNELS = (
     Channel("whole text", "text", lambda reading: _early_first(reading.whole)),
     Channel("characters", "text", lambda reading: _characters(reading.page.text)),
     Channel("word pairs", "text", lambda reading: runs(reading.whole[:400], 2)),
-    Channel("opening", "text", lambda reading: _with_runs(reading.whole[:60], 1, 2)),
+    Channel("opening", "text", lambda reading: runs(reading.whole[:60], 1, 2)),
     Channel("word shapes", "text", _shapes),
-    Channel("first words", "glance", lambda reading: hash_words(islice(dict.fromkeys(reading.page.tokens), 100))),
+    Channel("first words", "glance", lambda reading: hash_terms(reading.page.terms, _FIRST_WORDS)),
     Channel("title", "key-tags", lambda reading: _words(reading.title)),
     Channel(
         "title letters",
         "key-tags",
-        lambda reading: _with_runs(code_points(f" {_DIGIT.sub('0', reading.title.lower())} "), 3, 5),
+        lambda reading: runs(code_points(f" {_DIGIT.sub('0', reading.title.lower())} "), 3, 5),
     ),
     Channel("headings and meta", "key-tags", lambda reading: reading.key_words),
-    Channel("tag sequences", "structure", lambda reading: _with_runs(reading.walk.tags, 1, 2, 3)),
-    Channel("tags by depth", "structure", lambda reading: reading.walk.tags + reading.walk.depths),
-    Channel(
-        "tag counts",
-        "structure",
-        lambda reading: structure.magnitudes(
-            {**structure.tag_counts(reading.walk.tags), **structure.sizes(reading.page)}
-        ),
-    ),
-    Channel("sizes", "glance", lambda reading: structure.magnitudes(structure.sizes(reading.page))),
-    Channel("blocks", "structure", lambda reading: _with_runs(structure.block_lengths(reading.page), 1, 2, 3)),
+    Channel("tag sequences", "structure", lambda reading: structure.tag_sequences(reading.page)),
+    Channel("tags by depth", "structure", lambda reading: structure.tags_by_depth(reading.page)),
+    Channel("tag counts", "structure", lambda reading: structure.tag_counts(reading.page)),
+    Channel("sizes", "glance", lambda reading: structure.sizes(reading.page)),
+    Channel("blocks", "structure", lambda reading: structure.block_lengths(reading.page)),
     Channel("declarations", "structure", lambda reading: structure.declarations(reading.page)),
     Channel("own URL", "url", _address),
     Channel("linked URLs", "url", lambda reading: _words(" ".join(reading.page.hrefs[:60])[:3000])),

@@ -2,17 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, Self, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
-from classifier.pages.hashing import Hashes
+from classifier.pages.hashing import MIXER, Hashes
 from classifier.pages.views import HASH_BITS, Features
 
 Floats = NDArray[np.floating]
 Weighting = Literal["tfidf", "tf", "binary"]
 WEIGHTINGS: tuple[Weighting, ...] = get_args(Weighting)
+
+_CROWDED = -1  # a slot that several keys share
 
 
 @dataclass(frozen=True)
@@ -48,19 +51,39 @@ class Vocabulary:
         """The columns of the channels from `first` to `last`."""
         return _span(self.keys, first, last)
 
-    def weigh(self, page: Features) -> tuple[NDArray[np.intp], Floats]:
+    def weigh(self, page: Features) -> tuple[NDArray[np.int32], Floats]:
         """A page's columns, ascending, and their values.
 
         Each channel has unit length. Unknown features count towards it, so a page unlike any seen says little.
         """
-        columns = self.keys.searchsorted(page.keys)
-        known = self.keys.take(columns, mode="clip") == page.keys
-        values = self.rarity.take(np.where(known, columns, -1))
+        columns = self._slots.take(self._slot_of(page.keys))
+        crowded = (columns == _CROWDED).nonzero()[0]
+        columns[crowded] = self.keys.searchsorted(page.keys.take(crowded))
+        known = (self.keys.take(columns, mode="clip") == page.keys).nonzero()[0]
+        columns = columns.take(known)
+        values = np.full(len(page.keys), self.rarity[-1])
+        values[known] = self.rarity.take(columns)
         if self.weighting != "binary":
             values *= 1 + np.log(page.counts)
         channels = (page.keys >> HASH_BITS).astype(np.intp)
-        values /= np.sqrt(np.bincount(channels, values * values)).take(channels)
-        return columns[known], values[known]
+        lengths = np.sqrt(np.bincount(channels, values * values), dtype=np.float32)
+        return columns, (values / lengths.take(channels)).take(known)
+
+    @cached_property
+    def _slots(self) -> NDArray[np.int32]:
+        """A hash table of columns, which spares most keys a binary search."""
+        slots = np.zeros(1 << self._slot_bits, np.int32)
+        places, columns = self._slot_of(self.keys), np.arange(len(self.keys))
+        slots[places] = columns
+        slots[places[slots[places] != columns]] = _CROWDED
+        return slots
+
+    @cached_property
+    def _slot_bits(self) -> int:
+        return len(self.keys).bit_length() + 2
+
+    def _slot_of(self, keys: Hashes) -> Hashes:
+        return (keys * MIXER) >> np.uint32(32 - self._slot_bits)
 
 
 def _span(keys: Hashes, first: int, last: int) -> slice:

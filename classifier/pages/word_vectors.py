@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from sklearn.preprocessing import normalize
 
-from classifier.pages.hashing import Hashes, hash_words
+from classifier.pages.hashing import Hashes, hash_terms
 from classifier.pages.views import WORD_VECTORS, Features, keys_of
 from classifier.pages.vocabulary import Floats
-from extractor import tokenize
+from extractor import Terms, tokenize
 
 _MOST_WORDS = 200_000
 _WORDS_TO_READ = 5_000_000  # over all passes, which bounds the time of training
@@ -53,14 +53,10 @@ def _load(models: Any, path: Path) -> tuple[Hashes, Floats]:
     except (OSError, EOFError, ValueError, TypeError) as error:
         raise ValueError(f"cannot read word vectors from {path}: {error}") from error
     # A word stands for its token; a longer Chinese word for those of its pairs that are no word themselves.
-    entries = [
-        (len(tokens), row, token)
-        for row, word in enumerate(loaded.index_to_key)
-        if word and word.isalpha()
-        for tokens in [tokenize(word)]
-        for token in tokens
-    ]
-    if not entries:
+    words = {row: word for row, word in enumerate(loaded.index_to_key) if word and word.isalpha()}
+    lengths = np.array([len(tokenize(word)) for word in words.values()], np.intp)
+    if not lengths.any():
         raise ValueError(f"{path} holds no word vectors")
-    _, rows, terms = zip(*sorted(entries), strict=True)
-    return hash_words(terms), loaded.vectors[list(rows)]
+    order = lengths.repeat(lengths).argsort(kind="stable")
+    rows = np.repeat(list(words), lengths)
+    return hash_terms(Terms(" ".join(words.values())))[order], loaded.vectors[rows[order]]
