@@ -29,6 +29,7 @@ def time_steps(bodies):
     for body in bodies:
         started = process_time()
         page = analyse(body, "https://example.org/", "text/html")
+        _ = page.text, page.title, page.author, page.published
         seconds["analyse"] += process_time() - started
         for name, step in STEPS.items():
             started = process_time()
@@ -45,7 +46,7 @@ def show_growth():
     for count in (300, 3000, 30_000):
         seconds = time_steps([section * count]).total()
         tracemalloc.start()
-        analyse(section * count)
+        _ = analyse(section * count).text
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         print(f"{len(section) * count // 1000:6} kB: {seconds * 1000:6.1f} ms for every step, {peak / 1e6:5.1f} MB")

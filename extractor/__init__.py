@@ -2,6 +2,7 @@
 
 from extractor.analysis import analyse
 from extractor.errors import Unreadable
+from extractor.html_page import work_out
 from extractor.page import Page
 from extractor.parts import Attachment, Block, Flow, FlowItem, Heading, Link
 from extractor.terms import Terms
@@ -20,4 +21,5 @@ __all__ = [
     "analyse",
     "fold",
     "tokenize",
+    "work_out",
 ]

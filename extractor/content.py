@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 import numpy as np
 
 from extractor.features import Features
-from extractor.layout import Floats, Indices, Layout, Mask
+from extractor.layout import Floats, Indices, Mask
 from extractor.lexicon import bits
 from extractor.model import choose, shipped_model
 from extractor.parts import Block, BlockKind
@@ -53,9 +53,9 @@ class Place:
 class Content:
     """The blocks of one page, each with its chance of being main content."""
 
-    def __init__(self, layout: Layout, title: str) -> None:
-        self.layout = layout
-        self.features = Features(layout, title)
+    def __init__(self, features: Features) -> None:
+        self.features = features
+        self.layout = layout = features.layout
         self._present = np.bitwise_or.reduce(self.features.block_bits)
         self.chances = self._chances()
         if self._present & _CELL:  # the cells of a row stand or fall together

@@ -1,6 +1,7 @@
 """An HTML page."""
 
 import re
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +11,7 @@ from extractor import scripting
 from extractor.byline import Byline
 from extractor.content import Content
 from extractor.declarations import Declarations
+from extractor.features import Features
 from extractor.flow import find_flow
 from extractor.layout import Indices, Layout
 from extractor.lexicon import bits
@@ -18,7 +20,7 @@ from extractor.markup import parse
 from extractor.page import Page, split_keywords
 from extractor.parts import Attachment, Block, Flow
 from extractor.title import SiteNames, find_title
-from extractor.walk import CLOSE, LINK_END, walk
+from extractor.walk import CLOSE, LINK_END, Events, walk
 
 _HEADINGS = bits("h1 h2 h3")
 _MONTH_FIRST_LANGUAGE = re.compile(r"(?i)$|en$|en.us")
@@ -31,12 +33,11 @@ class HtmlPage(Page):
 
     def __init__(self, markup: bytes, url: str) -> None:
         """`markup` is in UTF-8."""
+        super().__init__(url)
         self._markup = markup
         self._tree: etree._Element | None = None
         tree = self.tree
         self._declared = declared = Declarations(tree)
-        self._content = content = Content(Layout(walk(tree)), declared.title)
-        super().__init__(url, content.paragraphs(content.main.nonzero()[0]))
         language = tree.get("lang") or tree.get("xml:lang") or ""
         self._declared_language = language or declared.meta("content-language", "dc.language", "og:locale")
 
@@ -49,12 +50,7 @@ class HtmlPage(Page):
         self.refresh = declared.refresh()
         self.feeds = declared.feeds
 
-        address = url or self.canonical or ""
-        site, byline = SiteNames(declared, address), Byline(declared, content)
-        self.title = find_title(declared, content, site)
         self.title_tag = declared.title
-        self.author = byline.author(site)
-        self.published = byline.published(address, not _MONTH_FIRST_LANGUAGE.match(self._declared_language))
         description = declared.meta("citation_abstract", "description", "og:description", "dc.description")
         self.description = description or next(iter(declared.linked_data("description")), None)
         keywords = declared.all_meta("citation_keywords", "keywords", "news_keywords", "dc.subject", "article:tag")
@@ -67,7 +63,25 @@ class HtmlPage(Page):
         return self._tree
 
     def drop_tree(self) -> None:
+        _ = self._events
         self._tree = None
+
+    @cached_property
+    def paragraphs(self) -> list[str]:
+        return self._content.paragraphs(self._content.main.nonzero()[0])
+
+    @cached_property
+    def title(self) -> str:
+        return find_title(self._declared, self._content, self._site)
+
+    @cached_property
+    def author(self) -> str | None:
+        return self._byline.author(self._site)
+
+    @cached_property
+    def published(self) -> str | None:
+        day_first = not _MONTH_FIRST_LANGUAGE.match(self._declared_language)
+        return self._byline.published(self.url or self.canonical or "", day_first)
 
     @cached_property
     def blocks(self) -> list[Block]:
@@ -75,22 +89,22 @@ class HtmlPage(Page):
 
     @cached_property
     def full_text(self) -> str:
-        return "\n".join(self._content.paragraphs(np.arange(len(self._content.layout))))
+        return "\n".join(self._content.paragraphs(np.arange(len(self._layout))))
 
     def leading_text(self, size: int) -> str:
-        lengths = self._content.layout.lengths
+        lengths = self._layout.lengths
         return "\n".join(self._content.paragraphs((lengths.cumsum() - lengths < size).nonzero()[0]))
 
     @cached_property
     def headings(self) -> list[str]:
-        blocks = (self._content.features.block_bits & _HEADINGS).nonzero()[0]
-        return self._content.layout.block_texts(blocks[:30])
+        blocks = (self._features.block_bits & _HEADINGS).nonzero()[0]
+        return self._layout.block_texts(blocks[:30])
 
     @cached_property
     def tags(self) -> tuple[Indices, Indices]:
-        codes = self._content.layout.codes
+        codes = self._layout.codes
         opening = ((codes != CLOSE) & (codes != LINK_END)).nonzero()[0]
-        return codes[opening], self._content.layout.event_depths[opening]
+        return codes[opening], self._layout.event_depths[opening]
 
     @cached_property
     def flow(self) -> Flow | None:
@@ -110,12 +124,12 @@ class HtmlPage(Page):
 
     @cached_property
     def link_share(self) -> float:
-        layout = self._content.layout
+        layout = self._layout
         return float(layout.linked_lengths.sum() / max(1, layout.lengths.sum()))
 
     @cached_property
     def attachments(self) -> list[Attachment]:
-        return find_attachments(self._content.layout, self.base)
+        return find_attachments(self._layout, self.base)
 
     @cached_property
     def needs_javascript(self) -> bool:
@@ -124,3 +138,36 @@ class HtmlPage(Page):
     @cached_property
     def script_pager(self) -> bool:
         return scripting.has_script_pager(self._content, self._markup)
+
+    @cached_property
+    def _events(self) -> Events:
+        return walk(self.tree)
+
+    @cached_property
+    def _layout(self) -> Layout:
+        return Layout(self._events)
+
+    @cached_property
+    def _features(self) -> Features:
+        return Features(self._layout, self._declared.title)
+
+    @cached_property
+    def _content(self) -> Content:
+        return Content(self._features)
+
+    @cached_property
+    def _site(self) -> SiteNames:
+        return SiteNames(self._declared, self.url or self.canonical or "")
+
+    @cached_property
+    def _byline(self) -> Byline:
+        return Byline(self._declared, self._content)
+
+
+def work_out(pages: Sequence[Page], names: Sequence[str]) -> None:
+    """Work out the named attributes now. Taking each step for all pages in turn keeps its code in the processor's
+    cache, which saves a fifth of the time."""
+    html = [page for page in pages if isinstance(page, HtmlPage)]
+    for name in ("_layout", "_features", "_content", *names):
+        for page in html:
+            getattr(page, name)

@@ -31,15 +31,10 @@ class Page:
 
     type: Literal["html", "pdf", "text"]
 
-    def __init__(self, url: str, paragraphs: list[str]) -> None:
+    def __init__(self, url: str) -> None:
         self.url = url
         self.base = url  # what hrefs resolve against
-        self.paragraphs = paragraphs
-        self.text = "\n".join(paragraphs)
-        self.title = ""
         self.title_tag = ""  # as written, with the name of the site or section that `title` leaves out
-        self.author: str | None = None
-        self.published: str | None = None  # an ISO date
         self.description: str | None = None
         self.canonical: str | None = None
         self.keywords: list[str] = []
@@ -55,6 +50,28 @@ class Page:
 
     def drop_tree(self) -> None:
         """Free the tree, which is most of a page's memory. It is parsed again if it is asked for."""
+
+    @cached_property
+    def paragraphs(self) -> list[str]:
+        """Of the main text."""
+        return []
+
+    @cached_property
+    def text(self) -> str:
+        return "\n".join(self.paragraphs)
+
+    @cached_property
+    def title(self) -> str:
+        return ""
+
+    @cached_property
+    def author(self) -> str | None:
+        return None
+
+    @cached_property
+    def published(self) -> str | None:
+        """An ISO date."""
+        return None
 
     @cached_property
     def lang(self) -> str | None:
@@ -149,6 +166,7 @@ class TextPage(Page):
     type = "text"
 
     def __init__(self, text: str, url: str) -> None:
-        super().__init__(url, [line for line in map(str.strip, text.replace("\0", "").splitlines()) if line])
+        super().__init__(url)
+        self.paragraphs = [line for line in map(str.strip, text.replace("\0", "").splitlines()) if line]
         self.title = self.text[:LONGEST_TITLE].partition("\n")[0].lstrip("# ")
         self.published = next(filter(None, (find_date(line) for line in self.paragraphs[:5] if len(line) < 80)), None)

@@ -45,7 +45,8 @@ class PdfPage(Page):
         metadata = {key: clean(value) for key, value in found["metadata"].items()}
         heads = running_heads(pages)
         self._blocks = to_blocks(pages, heads)
-        super().__init__(url, [block.text for block in self._blocks if block.main])
+        super().__init__(url)
+        self.paragraphs = [block.text for block in self._blocks if block.main]
         if len(re.findall("[\ue000-\uf8ff\ufffd]", self.text)) * 2 >= len(self.text):
             raise Unreadable("unreadable PDF: its fonts do not say which characters they draw")
 

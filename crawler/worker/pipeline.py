@@ -94,7 +94,7 @@ class Pipeline:
     def _settle(self, outcomes: Sequence[Outcome]) -> None:
         now = self._crawl.frontier.now()
         unchanged = [outcome for outcome in outcomes if outcome.status == "unchanged"]
-        readings = [self._reader.read(outcome, now) for outcome in outcomes if outcome.status != "unchanged"]
+        readings = self._reader.read([outcome for outcome in outcomes if outcome.status != "unchanged"], now)
         verdicts = self._judge(readings) if readings else []
         amendments = outlasting(self._revisits.amend, readings, unchanged, now) if self._revisits else Amendments()
         links = outlasting(self._onward.links, readings, verdicts) + amendments.links

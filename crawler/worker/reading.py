@@ -1,6 +1,7 @@
 """Reads one outcome into the visit that the strategy judges and the document that is stored."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import accumulate, takewhile
@@ -20,7 +21,7 @@ from crawler.worker.novelty import Novelty
 from crawler.worker.outcomes import Outcome
 from crawler.worker.targets import Targets
 from dedup.urls import absolute_url, canonical_url, host_of, origin_of
-from extractor import Page, Unreadable, analyse
+from extractor import Page, Unreadable, analyse, work_out
 
 # Together these keep a document under MongoDB's 16 MB. The original is stored whole.
 _TEXT_CHARACTERS = 2_500_000
@@ -28,6 +29,7 @@ _LINK_BYTES = 3 * limits.MEGABYTE
 _FIELD_CHARACTERS = 4000
 _LIST_ITEMS = 200
 
+_ALWAYS_NEEDED = ("text", "title", "author", "published", "lang", "hrefs", "attachments", "script_pager", "terms")
 _LONGEST_FORWARDING_PAGE = 300  # characters; a longer page with a meta refresh is a page in its own right
 _HEADERS_NOT_KEPT = {"set-cookie", "content-encoding", "content-length", "transfer-encoding", "connection"}
 _ROBOTS_TAG = re.compile(r"\s*(?:(?!unavailable_after|max-)([\w-]+)\s*:)?(.*)", re.DOTALL)
@@ -62,7 +64,18 @@ class Reader:
         self._novelty = Novelty()
         self.targets = Targets(scope)
 
-    def read(self, outcome: Outcome, now: datetime) -> Reading:
+    def read(self, outcomes: Sequence[Outcome], now: datetime) -> list[Reading]:
+        readings = [self._begin(outcome, now) for outcome in outcomes]
+        unread = [(reading, page) for reading in readings if (page := reading.visit.page)]
+        work_out([page for _, page in unread], _ALWAYS_NEEDED)
+        for reading, page in unread:
+            reading.is_new = self._novelty.is_new(page)
+        for reading, page in unread:
+            self._read_page(reading, page)
+        return readings
+
+    def _begin(self, outcome: Outcome, now: datetime) -> Reading:
+        """All but the reading of a page."""
         lease, entry = outcome.lease, outcome.lease.entry
         document: Document = {
             "_id": lease.url,
@@ -131,11 +144,12 @@ class Reader:
         elif page.type != "pdf" and not reading.is_entry_point and self._scope.is_off_site(url):
             reading.mark("skipped", "outside the entry points' sites, and not a PDF")
         else:
-            self._read_page(reading, reply, page)
+            reading.visit.page = page
 
-    def _read_page(self, reading: Reading, reply: Reply, page: Page) -> None:
-        visit, directives = reading.visit, self._robots_directives(reply)
-        visit.page, reading.is_new = page, self._novelty.is_new(page)
+    def _read_page(self, reading: Reading, page: Page) -> None:
+        visit, reply = reading.visit, reading.outcome.reply
+        assert reply
+        directives = self._robots_directives(reply)
         links: list[str] = []
         if not page.nofollow and directives.isdisjoint({"nofollow", "none"}):
             links, followable = self.targets.of_page(page)
