@@ -23,7 +23,7 @@ _TEND_SECONDS = 1.0
 
 class Batcher:
     def __init__(self, pipeline: Pipeline, on_progress: Callable[[Sequence[Outcome]], None], lanes: int) -> None:
-        self.lanes = lanes
+        self._lanes = lanes
         self.pipeline = pipeline  # replaced when the options change
         self._on_progress = on_progress
         self._waiting: deque[Outcome] = deque()
@@ -53,7 +53,7 @@ class Batcher:
 
     async def run(self) -> None:
         """Work until cancelled. The first lane takes whatever comes, and the others only a backlog."""
-        sources = [self._next_batch, *[self._next_backlog] * (self.lanes - 1)]
+        sources = [self._next_batch, *[self._next_backlog] * (self._lanes - 1)]
         lanes = [asyncio.create_task(self._run_lane(source)) for source in sources]
         try:
             await asyncio.gather(*lanes)

@@ -24,8 +24,9 @@ from dedup.urls import host_of, origin_of
 
 MOST_REQUESTS = 256  # under way in one crawl of one worker
 
-_MOST_UNSTORED = 160  # per lane, fetched and waiting for their batch; a crash has them fetched again
-_FAR_LANES = 4  # batches under way at once, when each spends longer waiting for the servers than working
+# Batches under way at once, so that one is worked on while others wait for the servers, and the most pages that may
+# be fetched and not yet stored, which a crash would have fetched again.
+_NEAR, _FAR = (2, 192), (4, 640)
 _SMALL_WINDOW = 64  # below it, each lease waits for what the strategy learned from the last batch
 _POLL_SECONDS = 0.1
 _GRACE_SECONDS = 3.0
@@ -53,7 +54,8 @@ class Dispatcher:
     def __init__(self, exchange: Exchange, send: Callable[[Sequence[Job]], None]) -> None:
         self._exchange, self._send = exchange, send
         self._client = Client(lambda host: exchange.scope.may_be_private(host))
-        self._batcher = Batcher(exchange.pipeline, self._on_stored, _FAR_LANES if exchange.are_servers_far else 1)
+        lanes, self._most_unstored = _FAR if exchange.are_servers_far else _NEAR
+        self._batcher = Batcher(exchange.pipeline, self._on_stored, lanes)
         self._held: set[Lease] = set()
         self._under_way = 0
         self._report = Report()
@@ -164,7 +166,7 @@ class Dispatcher:
         if (
             self._stop_by
             or self._batcher.is_full
-            or len(self._held) - self._under_way > _MOST_UNSTORED * self._batcher.lanes
+            or len(self._held) - self._under_way > self._most_unstored
             or (window < _SMALL_WINDOW and self._batcher.pipeline.is_steering)
         ):
             return 0

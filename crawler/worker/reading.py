@@ -60,7 +60,6 @@ class Reading:
 class Reader:
     def __init__(self, scope: Scope, round_number: int) -> None:
         self._scope, self._round = scope, round_number
-        self._needs_trees = scope.options.is_structural or scope.options.model is not None
         self._novelty = Novelty()
         self.targets = Targets(scope)
 
@@ -136,7 +135,7 @@ class Reader:
             reading.mark("unreadable", str(page))
             reading.original = _original(url, reply)
             return
-        if not self._needs_trees:
+        if not self._scope.options.is_structural:
             page.drop_tree()  # now, while it is in the processor's cache, and so that the next page can use its room
         refresh = page.refresh and absolute_url(page.refresh, page.base)
         if refresh and canonical_url(refresh) != url and len(page.full_text) <= _LONGEST_FORWARDING_PAGE:
