@@ -50,6 +50,7 @@ def held_out(name, train, test, vectors):
         records, pages = zip(*pages_of(test[first : first + 16]), strict=True)
         for page in pages:
             _ = page.terms, page.hrefs  # a crawl has these already
+            page.drop_tree()
         started = time.process_time()
         given = model.predict(pages)
         seconds += time.process_time() - started

@@ -11,19 +11,18 @@ from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
 
 from classifier.pages.committee import Committee
+from classifier.pages.features import Features, Pages, described_batches
 from classifier.pages.folds import deal_folds
 from classifier.pages.hashing import NOTHING
 from classifier.pages.members import choose_members, train_member
 from classifier.pages.model import PageModel
 from classifier.pages.stacking import stack
-from classifier.pages.views import VIEWS, WORD_VECTORS, Features, channels_of, describe
+from classifier.pages.views import VIEWS, WORD_VECTORS, channels_of
 from classifier.pages.vocabulary import Floats, Vocabulary, Weighting
 from classifier.pages.word_vectors import word_vectors
-from extractor import Page
 
 Combination = Literal["stacking", "vote", "confidence"]
 COMBINATIONS: tuple[Combination, ...] = get_args(Combination)
-Pages = Iterable[Page | Features]
 
 _FOLDS = 5
 _LEAST_LISTS = 1 / 2
@@ -53,13 +52,12 @@ class PageVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def describe(self, pages: Pages) -> list[Features]:
         """Reduce pages to their features, which every method takes in their place and which need less memory."""
-        channels = channels_of([*self.views, "word vectors"] if self.vectors else self.views)
-        return [page if isinstance(page, Features) else describe(page, channels) for page in pages]
+        return [page for batch in described_batches(pages, self._channels) for page in batch]
 
     def fit(self, X: Pages, y: object = None) -> Self:
         pages = self.describe(X)
         given, self.embedding_ = word_vectors(self.vectors, pages) if self.vectors else (NOTHING, None)
-        counted = [number for number in channels_of(self.views) if number != WORD_VECTORS]
+        counted = [number for number in self._channels if number != WORD_VECTORS]
         flow = channels_of(["flow"])
         # Finding a page's flow is dear, and says little where few pages are lists.
         if set(counted) > set(flow) and sum(page.has(flow[-1]) for page in pages) < _LEAST_LISTS * len(pages):
@@ -77,11 +75,15 @@ class PageVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def weigh(self, pages: Pages) -> csr_matrix:
         """One column for each feature of the vocabulary: `transform`, before words become their vectors."""
-        rows = [self.vocabulary_.weigh(page) for page in self.describe(pages)]
+        rows = [row for batch in described_batches(pages, self._channels) for row in self.vocabulary_.weigh(batch)]
         values = np.concatenate([np.zeros(0, np.float32), *(values for _, values in rows)])
         columns = np.concatenate([np.zeros(0, np.int32), *(columns for columns, _ in rows)], dtype=np.int32)
         ends = np.cumsum([0, *(len(columns) for columns, _ in rows)])
         return csr_matrix((values, columns, ends), shape=(len(rows), len(self.vocabulary_.keys)))
+
+    @property
+    def _channels(self) -> list[int]:
+        return channels_of([*self.views, "word vectors"] if self.vectors else self.views)
 
 
 class PageClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]

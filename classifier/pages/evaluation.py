@@ -14,10 +14,11 @@ from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
 from classifier.pages.estimators import COMBINATIONS, PageClassifier, PageVectorizer
+from classifier.pages.features import Features
 from classifier.pages.folds import Indices, deal_folds
 from classifier.pages.members import rocchio
 from classifier.pages.stacking import stack
-from classifier.pages.views import CHANNELS, Features
+from classifier.pages.views import CHANNELS
 from classifier.pages.vocabulary import Floats
 
 _CONFIDENCE_BANDS = (0.0, 0.5, 0.7, 0.85, 0.95, 1.0)

@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from classifier.pages.vocabulary import Floats
+from classifier.pages.vocabulary import Floats, Vector
 
 
 @dataclass(frozen=True)
@@ -18,10 +17,14 @@ class Linear:
     def span(self) -> slice:
         return slice(self.start, self.start + len(self.weights))
 
-    def score(self, columns: NDArray[np.int32], values: Floats) -> Floats:
+    def score(self, vector: Vector) -> Floats:
         """One page's score for each label."""
-        first, last = columns.searchsorted((self.start, self.start + len(self.weights)))
-        scores: Floats = values[first:last] @ self.weights.take(columns[first:last] - self.start, axis=0) + self.bias
+        columns, values = vector
+        end = self.start + len(self.weights)
+        if self.start or (len(columns) and columns[-1] >= end):
+            first, last = columns.searchsorted((self.start, end))
+            columns, values = columns[first:last] - self.start, values[first:last]
+        scores: Floats = values @ self.weights.take(columns, axis=0) + self.bias
         return scores
 
 

@@ -1,6 +1,5 @@
 """A trained page model and its file. Needs NumPy alone."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -11,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from classifier.pages.committee import Committee, Rule
+from classifier.pages.features import Pages, described_batches
 from classifier.pages.linear import Linear, softmax
-from classifier.pages.views import CHANNELS, Features, describe
+from classifier.pages.views import CHANNELS
 from classifier.pages.vocabulary import Floats, Vocabulary, Weighting
-from extractor import Page
 
 # A file is this line, a version byte, the CRC-32 of the rest, and a `_Saved` as MessagePack.
 SIGNATURE = b"Topichound page model\n"
@@ -53,21 +52,24 @@ class PageModel:
     members: list[Linear]
     committee: Committee | None = None
 
-    def probabilities(self, pages: Iterable[Page | Features]) -> Floats:
+    def probabilities(self, pages: Pages) -> Floats:
         """Pages x labels, calibrated."""
-        scores = self.scores(pages)
+        scores = self._scores(pages)
         return softmax(self.committee.evidence(scores) if self.committee else scores[:, 0])
 
-    def predict(self, pages: Iterable[Page | Features]) -> list[tuple[str, float]]:
+    def predict(self, pages: Pages) -> list[tuple[str, float]]:
         """Each page's likeliest label, and the chance that it is right."""
-        return [(self.labels[row.argmax()], float(row.max())) for row in self.probabilities(pages)]
+        probabilities = self.probabilities(pages)
+        labels = [self.labels[best] for best in probabilities.argmax(axis=1).tolist()]
+        return list(zip(labels, probabilities.max(axis=1).tolist(), strict=True))
 
-    def scores(self, pages: Iterable[Page | Features]) -> Floats:
+    def _scores(self, pages: Pages) -> Floats:
         """Pages x members x labels."""
-        rows = []
-        for page in pages:
-            vector = self.vocabulary.weigh(page if isinstance(page, Features) else describe(page, self._channels))
-            rows.append([member.score(*vector) for member in self.members])
+        rows = [
+            [member.score(vector) for member in self.members]
+            for batch in described_batches(pages, self._channels)
+            for vector in self.vocabulary.weigh(batch)
+        ]
         return np.array(rows).reshape(-1, len(self.members), len(self.labels))
 
     @cached_property

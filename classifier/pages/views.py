@@ -2,19 +2,15 @@
 
 import re
 import string
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from classifier.pages import structure
-from classifier.pages.hashing import MIXER, NOTHING, Hashes, code_points, hash_names, hash_terms, runs
+from classifier.pages.hashing import NOTHING, Hashes, code_points, hash_names, hash_terms, runs
 from extractor import Page, Terms, tokenize
-
-HASH_BITS = 27  # a feature's key is its channel's number, then this much of its hash
 
 _FIRST_WORDS = 150
 _MOST_WORDS = 2000
@@ -34,7 +30,7 @@ _SHAPES[code_points(string.digits + "０１２３４５６７８９")] = ord("0"
 _SHAPES[0x3040:0xD800] = ord("字")
 
 
-class _Reading:
+class Reading:
     """One page, with the work that several channels share done once."""
 
     def __init__(self, page: Page) -> None:
@@ -78,13 +74,13 @@ def _characters(text: str) -> Hashes:
     return np.concatenate([_early_first(points), _early_first(runs(points, 2))])
 
 
-def _shapes(reading: _Reading) -> Hashes:
+def _shapes(reading: Reading) -> Hashes:
     """Punctuation, capitals and numbers with the words taken out: "Q: Why?" is "A: Aa?"."""
     shapes = _SHAPES.take(code_points(reading.leading_text), mode="clip")
     return runs(shapes[1:][shapes[1:] != shapes[:-1]], 4)
 
 
-def _address(reading: _Reading) -> Hashes:
+def _address(reading: Reading) -> Hashes:
     """The URL or, for a saved file, the one it declares. A file's own path would give its label away."""
     page = reading.page
     found = _PATH.match(page.url[:300].lower()) or _PATH.match((page.canonical or "")[:300].lower())
@@ -97,12 +93,12 @@ def _address(reading: _Reading) -> Hashes:
     return hash_names([*tokenize(found[0]), steps, form])
 
 
-def _subject_and_header(reading: _Reading) -> Hashes:
+def _subject_and_header(reading: Reading) -> Hashes:
     flow = reading.page.flow
     return _words(f"{flow.subject} {flow.header}") if flow else NOTHING
 
 
-def _items(reading: _Reading) -> Hashes:
+def _items(reading: Reading) -> Hashes:
     """The titles of a list page's items, with the header that they stand under."""
     if not (flow := reading.page.flow):
         return NOTHING
@@ -114,7 +110,7 @@ def _items(reading: _Reading) -> Hashes:
 class Channel(NamedTuple):
     name: str
     view: str
-    read: Callable[[_Reading], Hashes]
+    read: Callable[[Reading], Hashes]
 
 
 # Saved models know a channel by its place here. Add at the end, and never change what one reads.
@@ -150,34 +146,11 @@ WORD_VECTORS = CHANNEL_NUMBERS["word vectors"]
 VIEWS = ("text", "key-tags", "structure", "url", "flow")
 
 
-@dataclass(frozen=True, slots=True)
-class Features:
-    """All that a model needs of a page, at a small part of its size."""
-
-    keys: Hashes  # ascending, so each channel's are together
-    counts: NDArray[np.float32]
-    words: Hashes  # the main text in order, to train word vectors on
-
-    def has(self, channel: int) -> bool:
-        return bool(np.any(self.keys >> HASH_BITS == channel))
-
-
 def channels_of(views: Iterable[str]) -> list[int]:
     """The numbers of the channels of these views. A channel's own name stands for that channel."""
     names = set(views)
     if unknown := names - {*VIEWS, *CHANNEL_NUMBERS}:
         raise ValueError(f"no view is called {min(unknown)!r}: choose from {', '.join(VIEWS)}")
+    if not names:
+        raise ValueError(f"no view is chosen: choose from {', '.join(VIEWS)}")
     return [number for number, channel in enumerate(CHANNELS) if names & {channel.name, channel.view}]
-
-
-def keys_of(hashes: Hashes, channel: int | Hashes) -> Hashes:
-    return (hashes * MIXER) >> np.uint32(32 - HASH_BITS) | np.uint32(channel) << np.uint32(HASH_BITS)
-
-
-def describe(page: Page, channels: Sequence[int]) -> Features:
-    """Count a page's features in these channels."""
-    reading = _Reading(page)
-    parts = [CHANNELS[number].read(reading) for number in channels]
-    numbers = np.array(channels, np.uint32).repeat([len(part) for part in parts])
-    keys, counts = np.unique(keys_of(np.concatenate([NOTHING, *parts]), numbers), return_counts=True)
-    return Features(keys, counts.astype(np.float32), reading.main if WORD_VECTORS in channels else NOTHING)

@@ -3,19 +3,25 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, Self, get_args
+from itertools import accumulate, pairwise
+from typing import Literal, NamedTuple, Self, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
+from classifier.pages.features import HASH_BITS, Features
 from classifier.pages.hashing import MIXER, Hashes
-from classifier.pages.views import HASH_BITS, Features
 
 Floats = NDArray[np.floating]
 Weighting = Literal["tfidf", "tf", "binary"]
 WEIGHTINGS: tuple[Weighting, ...] = get_args(Weighting)
 
 _CROWDED = -1  # a slot that several keys share
+
+
+class Vector(NamedTuple):
+    columns: NDArray[np.int32]  # ascending
+    values: Floats
 
 
 @dataclass(frozen=True)
@@ -51,23 +57,27 @@ class Vocabulary:
         """The columns of the channels from `first` to `last`."""
         return _span(self.keys, first, last)
 
-    def weigh(self, page: Features) -> tuple[NDArray[np.int32], Floats]:
-        """A page's columns, ascending, and their values.
-
-        Each channel has unit length. Unknown features count towards it, so a page unlike any seen says little.
-        """
-        columns = self._slots.take(self._slot_of(page.keys))
-        crowded = (columns == _CROWDED).nonzero()[0]
-        columns[crowded] = self.keys.searchsorted(page.keys.take(crowded))
-        known = (self.keys.take(columns, mode="clip") == page.keys).nonzero()[0]
-        columns = columns.take(known)
-        values = np.full(len(page.keys), self.rarity[-1])
+    def weigh(self, pages: Sequence[Features]) -> list[Vector]:
+        """Each channel has unit length. Unknown features count towards it, so a page unlike any seen says little."""
+        keys, sizes = np.concatenate([page.keys for page in pages]), [len(page.keys) for page in pages]
+        known, columns = self._find(keys)
+        values = np.full(len(keys), self.rarity[-1])
         values[known] = self.rarity.take(columns)
         if self.weighting != "binary":
-            values *= 1 + np.log(page.counts)
-        channels = (page.keys >> HASH_BITS).astype(np.intp)
-        lengths = np.sqrt(np.bincount(channels, values * values), dtype=np.float32)
-        return columns, (values / lengths.take(channels)).take(known)
+            values *= 1 + np.log(np.concatenate([page.counts for page in pages]))
+        parts = (np.arange(len(pages)) << 32 - HASH_BITS).repeat(sizes) + (keys >> HASH_BITS)  # a page's channel
+        lengths = np.sqrt(np.bincount(parts, values * values), dtype=np.float32)
+        values = (values / lengths.take(parts)).take(known)
+        bounds = known.searchsorted([0, *accumulate(sizes)]).tolist()
+        return [Vector(columns[start:end], values[start:end]) for start, end in pairwise(bounds)]
+
+    def _find(self, keys: Hashes) -> tuple[NDArray[np.intp], NDArray[np.int32]]:
+        """The places of the keys that have a column, and those columns."""
+        columns = self._slots.take(self._slot_of(keys))
+        crowded = (columns == _CROWDED).nonzero()[0]
+        columns[crowded] = self.keys.searchsorted(keys.take(crowded))
+        known = (self.keys.take(columns, mode="clip") == keys).nonzero()[0]
+        return known, columns.take(known)
 
     @cached_property
     def _slots(self) -> NDArray[np.int32]:

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from sklearn.preprocessing import normalize
 
+from classifier.pages.features import Features, keys_of
 from classifier.pages.hashing import Hashes, hash_terms
-from classifier.pages.views import WORD_VECTORS, Features, keys_of
+from classifier.pages.views import WORD_VECTORS
 from classifier.pages.vocabulary import Floats
 from extractor import Terms, tokenize
 

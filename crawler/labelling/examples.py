@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from classifier.pages.views import Features
+from classifier.pages.features import Features
 from crawler.errors import UsageError
 from crawler.labelling.progress import with_progress
 from crawler.sources import read_pages

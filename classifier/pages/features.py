@@ -1,0 +1,59 @@
+"""A page reduced to counts of hashed features."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice, pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from classifier.pages.hashing import MIXER, NOTHING, Hashes
+from classifier.pages.views import CHANNELS, WORD_VECTORS, Reading
+from extractor import Page
+
+HASH_BITS = 27  # a feature's key is its channel's number, then this much of its hash
+
+_BATCH = 16  # pages that share the cost of each NumPy call, and whose arrays stay in the processor's cache
+
+
+@dataclass(frozen=True, slots=True)
+class Features:
+    """All that a model needs of a page, at a small part of its size."""
+
+    keys: Hashes  # ascending, so each channel's are together
+    counts: NDArray[np.float32]
+    words: Hashes  # the main text in order, to train word vectors on
+
+    def has(self, channel: int) -> bool:
+        return bool(np.any(self.keys >> HASH_BITS == channel))
+
+
+Pages = Iterable[Page | Features]
+
+
+def keys_of(hashes: Hashes, channel: int | Hashes) -> Hashes:
+    return (hashes * MIXER) >> np.uint32(32 - HASH_BITS) | np.uint32(channel) << np.uint32(HASH_BITS)
+
+
+def described_batches(pages: Pages, channels: Sequence[int]) -> Iterator[list[Features]]:
+    """The pages' features in these channels, a few pages at a time. Features stand for themselves."""
+    rest = iter(pages)
+    while batch := list(islice(rest, _BATCH)):
+        counted = _count([Reading(page) for page in batch if isinstance(page, Page)], channels)
+        yield [next(counted) if isinstance(page, Page) else page for page in batch]
+
+
+def _count(readings: Sequence[Reading], channels: Sequence[int]) -> Iterator[Features]:
+    parts = [CHANNELS[number].read(reading) for reading in readings for number in channels]
+    sizes = np.fromiter(map(len, parts), np.intp)
+    keys = keys_of(np.concatenate(parts), np.array([*channels] * len(readings), np.uint32).repeat(sizes))
+    bounds = np.append(0, sizes.cumsum())[:: len(channels)]
+    for start, end in pairwise(bounds.tolist()):
+        keys[start:end].sort()
+    is_new = np.empty(len(keys) + 1, np.bool_)
+    is_new[1:-1] = keys[1:] != keys[:-1]
+    is_new[bounds] = True
+    firsts = is_new.nonzero()[0]
+    distinct, counts = keys.take(firsts[:-1]), (firsts[1:] - firsts[:-1]).astype(np.float32)
+    for reading, (start, end) in zip(readings, pairwise(firsts.searchsorted(bounds).tolist()), strict=True):
+        yield Features(distinct[start:end], counts[start:end], reading.main if WORD_VECTORS in channels else NOTHING)
