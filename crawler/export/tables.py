@@ -13,7 +13,7 @@ COLUMNS = ("url", *FIELDS, "crawl")
 
 _EXCEL_CELL = 32_767  # UTF-16 units; Excel spills a longer cell into the next rows
 _CUT = " […]"
-_ROW_GROUP_CHARACTERS = 16_000_000
+_ROW_GROUP_CHARACTERS = 4_000_000  # writing a group takes about ten times its size in memory
 _ROW_GROUP_PAGES = 10_000
 
 
