@@ -108,16 +108,28 @@ def _print_fields(record: Record, indent: str) -> None:
 
 
 def _print_table(records: Sequence[Record], columns: Sequence[str]) -> None:
+    rows = [[_shortened(_shown(record.get(name)), name) for name in columns] for record in records]
+    (_print_folded if sys.stdout.isatty() else _print_aligned)(list(map(one_line, columns)), rows)
+
+
+def _print_folded(header: list[str], rows: list[list[str]]) -> None:
     from rich.console import Console
     from rich.table import Column, Table
     from rich.text import Text
 
-    table = Table(*(Column(name, overflow="fold") for name in columns), box=None, pad_edge=False)
-    for record in records:
-        cells = (_shown(record.get(name)) for name in columns)
-        table.add_row(*(Text(_shortened(cell, name)) for cell, name in zip(cells, columns, strict=True)))
-    # Piped output keeps one line per record.
-    Console(width=None if sys.stdout.isatty() else 10_000).print(table)
+    table = Table(*(Column(Text(name), overflow="fold") for name in header), box=None, pad_edge=False)
+    for row in rows:
+        table.add_row(*map(Text, row))
+    Console().print(table)
+
+
+def _print_aligned(header: list[str], rows: list[list[str]]) -> None:
+    """One line for each record, as a pipe or a file wants it."""
+    from rich.cells import cell_len, set_cell_size
+
+    widths = [max(map(cell_len, column)) for column in zip(header, *rows, strict=True)]
+    for *cells, last in (header, *rows):
+        print("  ".join([*map(set_cell_size, cells, widths), last]).rstrip())
 
 
 def _shortened(cell: str, column: str) -> str:
