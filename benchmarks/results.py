@@ -7,6 +7,8 @@ into the store. With --home they are kept there, so that a second run skips the 
 """
 
 import argparse
+import itertools
+import json
 import os
 import random
 import re
@@ -16,7 +18,7 @@ import sys
 import tempfile
 import time
 import urllib.request
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from html import escape
 from pathlib import Path
@@ -26,6 +28,8 @@ import psutil
 from corpora import read
 
 import topichound
+from crawler.duplicate_groups import steps
+from crawler.operations.export import FILE_FORMATS, FOLDER_FORMATS
 from crawler.operations.register import register
 from crawler.servers.connections import connected
 from crawler.servers.local import LocalServers
@@ -46,12 +50,15 @@ QUERIES = [
     ('"of the"', {}),
     ("", {}),
 ]
-EXPORTS = {"jsonl": "a.jsonl", "csv": "a.csv", "parquet": "a.parquet", "warc": "a.warc.gz", "originals": "originals"}
+EXPORTS = [*FILE_FORMATS, *FOLDER_FORMATS]
 
 
-def made_up_pages(folder, count):
+def real_texts(folder):
+    return {lang: [r["text"] for r in read(folder, name)] for lang, name in (("en", "wikispeedia"), ("zh", "fudan"))}
+
+
+def made_up_pages(texts, count):
     rng = random.Random(1)
-    texts = {lang: [r["text"] for r in read(folder, name)] for lang, name in (("en", "wikispeedia"), ("zh", "fudan"))}
     for number in range(count):
         lang = "zh" if number % 5 == 0 else "en"
         source, length = rng.choice(texts[lang]), int(rng.lognormvariate(8.1 if lang == "en" else 7.1, 0.6))
@@ -65,15 +72,17 @@ def made_up_pages(folder, count):
         yield place | content | judgement | rest | {"fetched_at": datetime.now(UTC)}
 
 
+def paragraphs(page):
+    return "<p>" + escape(page["text"]).replace("\n", "<p>")
+
+
 def load(folder, name, count):
     with connected() as servers:
         store = register(servers, name, {}).store
         if store.pages.estimated_document_count() == count:
             return
-        pages = made_up_pages(folder, count)
-        while some := [page for _, page in zip(range(1000), pages, strict=False)]:
-            markup = ((page["_id"], "<p>" + escape(page["text"]).replace("\n", "<p>")) for page in some)
-            originals = [Blob(url, body.encode(), [("Content-Type", "text/html")]) for url, body in markup]
+        for some in steps(made_up_pages(real_texts(folder), count), 1000):
+            originals = [Blob(page["_id"], paragraphs(page).encode(), [("Content-Type", "text/html")]) for page in some]
             store.write(some, originals, Addition(datetime.now(UTC)))
     time.sleep(11)  # the index checks the last ten seconds of changes again, and these pages came all at once
 
@@ -98,11 +107,13 @@ def median_ms(times, work, *arguments, **options):
 
 
 def command(*words):
-    """Run it, and return its peak memory in MB."""
+    """Run it, and return the peak memory of its largest process in MB."""
     with psutil.Popen([*COMMAND, *words], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        peak = 0
+        peak, workers, looks = 0, [], itertools.count(1)
         while process.poll() is None:
-            peak = max(peak, process.memory_info().rss)
+            with suppress(psutil.Error):
+                workers = workers if next(looks) % 40 else process.children()  # finding them is slow
+                peak = max(peak, *(each.memory_info().rss for each in [process, *workers]))
             time.sleep(0.005)
     assert process.returncode == 0, words
     return peak >> 20
@@ -110,18 +121,23 @@ def command(*words):
 
 @contextmanager
 def rest():
-    """Yields a function that gets a path, and drops the answer."""
-    with subprocess.Popen([*COMMAND, "serve", "--port", "0"], stderr=subprocess.PIPE, text=True) as server:
+    """Yields a function that sends a request under /api/crawls, and returns the answer's last megabyte."""
+    serve = [*COMMAND, "serve", "--port", "0", "--allow-private"]
+    with subprocess.Popen(serve, stderr=subprocess.PIPE, text=True) as server:
         url = next(found[0] for line in server.stderr if (found := re.search(r"http://\S+", line)))
         opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
-        def get(path, **parameters):
-            with opener.open(f"{url}api/crawls/{path}?{urlencode(parameters)}") as response:
-                while response.read(1 << 20):
-                    pass
+        def send(path, method="GET", body=None, **parameters):
+            address = f"{url}api/crawls/{path}".removesuffix("/") + "?" + urlencode(parameters)
+            content, headers = body and json.dumps(body).encode(), {"Content-Type": "application/json"}
+            with opener.open(urllib.request.Request(address, content, headers, method=method)) as response:
+                last = b""
+                while chunk := response.read(1 << 20):
+                    last = chunk
+                return last
 
         try:
-            yield get
+            yield send
         finally:
             server.terminate()
 
@@ -147,7 +163,7 @@ def time_export(crawl, get, formats):
     print("| Format | CPU, s | Python, s | REST, s | Command, s | Its memory, MB |\n" + "| --- " * 6 + "|")
     for format in formats:
         with tempfile.TemporaryDirectory() as folder:
-            first, second = (Path(folder, place, EXPORTS.get(format, format)) for place in "ab")
+            first, second = (Path(folder, place, format) for place in "ab")
             started = time.perf_counter()
             memory = command("export", crawl.name, "-o", first, "--format", format)
             by_command = time.perf_counter() - started
@@ -161,7 +177,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data")
     parser.add_argument("--pages", type=int, nargs="+", default=[1000])
-    parser.add_argument("--formats", nargs="*", choices=[*EXPORTS, "markdown"], default=["jsonl"])
+    parser.add_argument("--formats", nargs="*", choices=EXPORTS, default=["jsonl"])
     parser.add_argument("--home", type=Path)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
