@@ -13,7 +13,7 @@ from extractor import Page
 
 HASH_BITS = 27  # a feature's key is its channel's number, then this much of its hash
 
-_BATCH = 16  # pages that share the cost of each NumPy call, and whose arrays stay in the processor's cache
+_BATCH = 16  # pages that share the cost of each NumPy call, yet make small arrays
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +44,9 @@ def described_batches(pages: Pages, channels: Sequence[int]) -> Iterator[list[Fe
 
 
 def _count(readings: Sequence[Reading], channels: Sequence[int]) -> Iterator[Features]:
-    parts = [CHANNELS[number].read(reading) for reading in readings for number in channels]
+    # One channel for all pages in turn keeps its code in the processor's cache.
+    by_channel = [list(map(CHANNELS[number].read, readings)) for number in channels]
+    parts = [part for of_page in zip(*by_channel, strict=True) for part in of_page]
     sizes = np.fromiter(map(len, parts), np.intp)
     keys = keys_of(np.concatenate(parts), np.array([*channels] * len(readings), np.uint32).repeat(sizes))
     bounds = np.append(0, sizes.cumsum())[:: len(channels)]
