@@ -2,9 +2,9 @@
 
     uv run python benchmarks/structure.py [--manuals FOLDER] SITE ...
 
-A site is a number of pages, for a made-up portal, or the name of a manual. With `-opaque` after it, its URLs say
-nothing. FOLDER has each manual's Debian package, unpacked with `dpkg -x PACKAGE*.deb FOLDER/PACKAGE`.
-A seventh of a manual's targets are published only after learning.
+A site is the name of a manual, or a number of pages for a made-up portal on which 9% are targets. With `-dense`
+after the number, 80% are. With `-opaque`, URLs say nothing. A seventh of a manual's targets are published only after
+learning. FOLDER has each manual's Debian package, unpacked with `dpkg -x PACKAGE*.deb FOLDER/PACKAGE`.
 """
 
 import argparse
@@ -150,8 +150,8 @@ def manual_site(root, task, opaque):
     return before, pages, urls["index.html"], urls[task.sample], targets, debatable
 
 
-def portal_site(size, opaque):
-    site = CourtSite(rulings=size * 9 // 100, others=size * 865 // 1000, per_page=20, opaque=opaque)
+def portal_site(size, share, opaque):
+    site = CourtSite(rulings=round(size * share), others=round(size * (0.955 - share)), per_page=20, opaque=opaque)
     pages = {host(1) + path: markup for path, markup in site.routes.items()}
     return pages, pages, host(1) + "/", host(1) + site.ruling(17), {host(1) + path for path in site.targets}
 
@@ -167,9 +167,9 @@ def main():
         os.environ |= {"TOPICHOUND_HOME": home, "no_proxy": "*"}
         try:
             for name in options.sites:
-                site, opaque = name.removesuffix("-opaque"), name.endswith("-opaque")
+                site, opaque = name.partition("-")[0], "-opaque" in name
                 if site.isdecimal():
-                    measure(name, *portal_site(int(site), opaque))
+                    measure(name, *portal_site(int(site), 0.8 if "-dense" in name else 0.09, opaque))
                 else:
                     measure(name, *manual_site(options.manuals, MANUALS[site], opaque))
         finally:

@@ -10,6 +10,7 @@ COPY classifier classifier
 COPY crawler crawler
 COPY dedup dedup
 COPY extractor extractor
+COPY topichound topichound
 RUN uv sync --frozen --no-default-groups --no-editable
 
 FROM python:3.11-slim

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from lxml.etree import _Element
+from lxml.etree import _Element, tostring
 
 from classifier.templates.addresses import address_traits
 
@@ -44,42 +44,54 @@ def read_layout(
     """Walk a page once. `resolve` gives an href's canonical URL, or None if it is not to be followed."""
     traits = {"url:" + trait for trait in address_traits(address(url))}
     links: dict[Link, None] = {}
-    paths: dict[_Element | None, tuple[str, ...]] = {}
-    nestings = set()
+    places: dict[_Element | None, str] = {None: ""}
     for element in tree.iter("*"):
         tag = str(element.tag)
-        path = paths[element] = (*paths.get(element.getparent(), ())[1 - _PLACE_DEPTH :], name_of(element))
-        nestings.add(path[-3:])
+        place = places[element] = _place(places[element.getparent()], name_of(element))
         if tag in _LINK_ATTRIBUTE:
             href = element.get(_LINK_ATTRIBUTE[tag])
             if href is not None and (target := resolve(href)) and target != url:
                 anchor = _anchor(element)
-                links[Link(target, " > ".join(path), anchor)] = None
+                links[Link(target, place, anchor)] = None
                 traits.add(f"link:{anchor}:{address(target)}")
                 continue
-        if tag in ("title", "h1"):
+        elif tag in ("title", "h1"):
             traits.update("title:" + word for word in _WORD.findall(text_of(element)[:200].lower()))
         elif tag == "meta" and (name := element.get("name") or element.get("property")):
             traits.add(f"meta:{name}={element.get('content')}" if name == "og:type" else f"meta:{name}")
         if tag not in _NO_TEXT and (text := element.text) and (label := _label(text[:200])):
             traits.add(f"text:{tag}:{label}")
-    traits.update("tag:" + " > ".join(nesting[start:]) for nesting in nestings for start in range(len(nesting)))
+    del places[None]
+    traits.update(*map(_nestings, set(places.values())))
     return Layout(traits, list(links))
 
 
 def name_of(element: _Element) -> str:
     """An element as a CSS selector would name it, without the numbers and states that differ between its kin."""
     tag = str(element.tag)
-    return _name(tag, element.get("class"), element.get("id") if tag in _NAMED_BY_ID else None)
+    return _name(tag, element.get("class", "")[:200], element.get("id", "")[:200] if tag in _NAMED_BY_ID else "")
 
 
 def text_of(element: _Element) -> str:
-    return " ".join(("".join(element.itertext()) if len(element) else element.text or "").split())
+    text = tostring(element, method="text", encoding=str, with_tail=False) if len(element) else element.text
+    return " ".join(text.split()) if text else ""
+
+
+@lru_cache(8192)
+def _place(outer: str, name: str) -> str:
+    around = outer.split(" > ")[1 - _PLACE_DEPTH :] if outer else []
+    return " > ".join([*around, name])
+
+
+@lru_cache(8192)
+def _nestings(place: str) -> list[str]:
+    names = place.split(" > ")[-3:]
+    return ["tag:" + " > ".join(names[start:]) for start in range(len(names))]
 
 
 @lru_cache(4096)
-def _name(tag: str, classes: str | None, identifier: str | None) -> str:
-    names = [name.partition(":")[0] for name in (classes or "").split() if not _STATE.fullmatch(name)]
+def _name(tag: str, classes: str, identifier: str) -> str:
+    names = [name.partition(":")[0] for name in classes.split() if not _STATE.fullmatch(name)]
     if names:
         return f"{tag}.{_NUMBER.sub(lambda number: number[0] if len(number[0]) == 1 else '', names[0][:40])}"
     if identifier and len(identifier) <= 24 and not _NUMBER.search(identifier):

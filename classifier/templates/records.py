@@ -38,8 +38,9 @@ def learn_fields(trees: Iterable[_Element]) -> list[Field]:
 
 def read_record(tree: _Element, fields: Sequence[Field]) -> dict[str, str]:
     """A page's value for each field that it has."""
-    labelled = labelled_slots(tree) if any(field.label for field in fields) else {}
-    placed = placed_slots(tree) if any(field.place for field in fields) else {}
+    labels, places = [each.label for each in fields if each.label], [each.place for each in fields if each.place]
+    labelled = labelled_slots(tree, labels) if labels else {}
+    placed = placed_slots(tree, places) if places else {}
     slots = ((field, labelled.get(field.label) if field.label else placed.get(field.place or "")) for field in fields)
     return {field.name: slot.value for field, slot in slots if slot}
 

@@ -1,7 +1,7 @@
 """Generalise a target pages map into the steps of a navigation pattern."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Set
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import product
 
@@ -40,7 +40,7 @@ def _learn(site: SiteMap, likeness: Likeness, slack: float) -> tuple[Pattern, Wa
     missing = target_map.reachable
     for thorough in (False, True, True):
         target_map.choose_lists(missing, thorough)
-        steps = _Generaliser(target_map, likeness, slack, missing).steps()
+        steps = _Generaliser(target_map, likeness, slack).steps()
         pattern = Pattern(host=site.host, steps=steps, templates=likeness.templates)
         walk = _walk(site, pattern, likeness)
         missing = target_map.reachable - walk.kept
@@ -80,7 +80,7 @@ def _walk(site: SiteMap, pattern: Pattern, likeness: Likeness) -> Walk:
 class _Generaliser:
     """Pages that play the same part become one step, so pagination and nested sections become loops."""
 
-    def __init__(self, target_map: TargetMap, likeness: Likeness, slack: float, missing: Set[str]) -> None:
+    def __init__(self, target_map: TargetMap, likeness: Likeness, slack: float) -> None:
         self.map, self.site, self.targets, self.slack = target_map, target_map.site, likeness.targets, slack
         self.only_lists_tell = not likeness.targets <= likeness.self_evident
         self.waypoints = target_map.waypoints()

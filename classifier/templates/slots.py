@@ -2,11 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from enum import Enum
+from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
-from lxml.etree import _Element, iterwalk
+from lxml.etree import XML, XSLT, _Element, iterwalk, tostring
 
 from classifier.templates.layout import name_of, text_of
 
@@ -29,6 +31,19 @@ _LABEL = re.compile(
 _BRACKETED = re.compile(r"【([^【】:：]{1,12})[:：]?】[:：]?")
 _PADDING = re.compile(r"(?<=[\u4e00-\u9fff])\s+(?=[\u4e00-\u9fff])")
 
+_UNPADDED = re.compile(r"[\u4e00-\u9fff]|[^\s\u4e00-\u9fff]+")
+_TAG_IN_PLACE = re.compile(r"> ([\w-]+)(?:[.#]\S*)?$")
+_LINE_END, _PIECE_END = "\ufdd0", "\ufdd1"  # Unicode sets these aside for a program's own use
+# The visible text, with the ends marked. Python is too slow to visit every piece of it.
+_MARKED_TEXT = XSLT(
+    XML(f"""<stylesheet version="1.0" xmlns="http://www.w3.org/1999/XSL/Transform">
+    <output method="text" encoding="utf-8"/>
+    <template match="*">{_LINE_END}<apply-templates/>{_LINE_END}</template>
+    <template match="{"|".join(_INLINE)}">{_PIECE_END}<apply-templates/>{_PIECE_END}</template>
+    <template match="{"|".join(_HIDDEN)}">{_LINE_END}</template>
+    </stylesheet>""")
+)
+
 
 class Sign(Enum):
     """What suggests that a slot is a field."""
@@ -43,21 +58,23 @@ class Slot(NamedTuple):
     value: str
 
 
-def labelled_slots(tree: _Element) -> dict[str, Slot]:
-    """Each label's value, where it first occurs."""
+def labelled_slots(tree: _Element, labels: Collection[str] | None = None) -> dict[str, Slot]:
+    """Each label's value, where it first occurs. Given `labels`, the search ends as soon as it has those."""
     slots: dict[str, Slot] = {}
-    for pairs in (_after_colons(tree), _after_elements(tree)):
-        for label, slot in pairs:
-            label = _PADDING.sub("", " ".join(label.split())).rstrip(":： ")
-            if label and 0 < len(slot.value) <= LONGEST_VALUE:
-                slots.setdefault(label, slot)
+    wanted = None if labels is None else _in_the_text(tree, labels)
+    for label, slot in () if wanted == set() else chain(_after_colons(tree), _after_elements(tree)):
+        label = _tidy(label)
+        if label and 0 < len(slot.value) <= LONGEST_VALUE:
+            slots.setdefault(label, slot)
+            if wanted and slots.keys() >= wanted:
+                break
     return slots
 
 
-def placed_slots(tree: _Element) -> dict[str, Slot]:
+def placed_slots(tree: _Element, places: Collection[str] | None = None) -> dict[str, Slot]:
     """The text of each named element that is the only one in its place, and is more than a link."""
     found, counts = {}, Counter[str]()
-    for element in _visible(tree):
+    for element in _visible(tree, ["*"] if places is None else map(_tag_in, places)):
         name, parent = name_of(element), element.getparent()
         if itemprop := element.get("itemprop"):
             name = f"[itemprop={itemprop}]"
@@ -72,18 +89,35 @@ def placed_slots(tree: _Element) -> dict[str, Slot]:
     return {place: Slot(Sign.PLACE, value) for place, value in values if 0 < len(value) <= LONGEST_VALUE}
 
 
+def _in_the_text(tree: _Element, labels: Iterable[str]) -> set[str]:
+    text = tostring(tree, method="text", encoding=str)
+    return {label for label in labels if all(part in text for part in _UNPADDED.findall(label))}
+
+
+def _tag_in(place: str) -> str:
+    return match[1] if (match := _TAG_IN_PLACE.search(place)) else "*"
+
+
+@lru_cache(4096)
+def _tidy(label: str) -> str:
+    return _PADDING.sub("", " ".join(label.split())).rstrip(":： ")
+
+
 def _after_colons(tree: _Element) -> Iterator[tuple[str, Slot]]:
     """`Court: Supreme Court`, however the line is marked up. A value runs to the next label or the line's end."""
-    label, value = "", list[str]()
-    for text in _texts(tree):
-        text = _BRACKETED.sub(r"  \1：", text) if text and "【" in text else text
-        parts = _LABEL.split(text) if text and (":" in text or "：" in text) else [text or ""]
-        value.append(parts[0])
-        following = [("", "")] if text is None else zip(parts[1::2], parts[2::2], strict=True)
-        for next_label, start in following:
-            if label:
-                yield label, Slot(Sign.LABEL, " ".join("".join(value).split()).strip(" |｜·•;；"))
-            label, value = next_label, [start]
+    for line in filter(_may_hold_a_label, str(_MARKED_TEXT(tree)).split(_LINE_END)):
+        labels, values = list[str](), [list[str]()]
+        for piece in line.split(_PIECE_END):
+            start, *rest = _LABEL.split(_BRACKETED.sub(r"  \1：", piece)) if _may_hold_a_label(piece) else [piece]
+            values[-1].append(start)
+            labels += rest[::2]
+            values += ([value] for value in rest[1::2])
+        for label, value in zip(labels, values[1:], strict=True):
+            yield label, Slot(Sign.LABEL, " ".join("".join(value).split()).strip(" |｜·•;；"))
+
+
+def _may_hold_a_label(text: str) -> bool:
+    return ":" in text or "：" in text or "【" in text
 
 
 def _after_elements(tree: _Element) -> Iterator[tuple[str, Slot]]:
@@ -126,20 +160,8 @@ def _value_holder(label: _Element) -> _Element | None:
     return rows[1][row.index(label)]
 
 
-def _texts(tree: _Element) -> Iterator[str | None]:
-    """The visible pieces of text in order, with None wherever a line ends."""
-    walker = iterwalk(tree, events=("start", "end", "comment"))
-    for event, element in walker:
-        if event != "comment" and element.tag not in _INLINE:
-            yield None
-        if event == "start" and element.tag in _HIDDEN:
-            walker.skip_subtree()
-        elif text := element.text if event == "start" else element.tail:
-            yield text
-
-
-def _visible(tree: _Element) -> Iterator[_Element]:
-    walker = iterwalk(tree, events=("start",))
+def _visible(tree: _Element, tags: Iterable[str] = ("*",)) -> Iterator[_Element]:
+    walker = iterwalk(tree, events=("start",), tag=[*tags, *_HIDDEN])
     for _, element in walker:
         if element.tag in _HIDDEN:
             walker.skip_subtree()

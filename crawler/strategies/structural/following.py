@@ -5,7 +5,6 @@ A URL is fetched once; if it is offered at another step afterwards, `catch_up` t
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import islice
 
 from pymongo import UpdateOne
 
@@ -13,8 +12,8 @@ from classifier.templates.pattern import ENTRY, LISTED, TARGET, Pattern, steps_t
 from classifier.templates.records import read_record
 from classifier.templates.template import LIKE
 from crawler.crawl import Crawl
+from crawler.duplicate_groups import steps
 from crawler.frontier.links import Entry, Link
-from crawler.frontier.scripts import in_chunks
 from crawler.store.changes import setting
 from crawler.strategies.base import Follow, Verdict, Visit
 from crawler.strategies.structural.sights import BATCH, FORMAT, Sight, Sights
@@ -54,19 +53,20 @@ class Follower:
         if writes := [_offering(url, step, depth, parent) for url, step in arrivals]:
             self.trail.bulk_write(writes, ordered=False)
 
-    def catch_up(self, *, may_fetch: bool) -> bool:
+    def catch_up(self, *, may_fetch: bool, is_map_current: bool = False) -> bool:
         """Take the steps still owed by pages that were requested before. True if that has queued any link."""
         self.offer(((entry["_id"], ENTRY) for entry in self._crawl.store.entry_points.find()), depth=0)
         unknown: dict[str, Entry] = {}
         owed = list(self.trail.find(_OWED, ["depth", "parent"]))
         while owed:
             unknown |= {mark["_id"]: Entry(depth=mark["depth"], parent=mark["parent"]) for mark in owed}
-            sights, onward = self._sights.recall([mark["_id"] for mark in owed]), set()
-            while some := list(islice(sights, BATCH)):
+            sights = self._sights.recall([mark["_id"] for mark in owed], is_map_current=is_map_current)
+            onward = set()
+            for some in steps(sights, BATCH):
                 onward |= self._judge_again(some)
                 for sight in some:
                     del unknown[sight.url]
-            chunks = in_chunks(list(onward - unknown.keys()))
+            chunks = steps(onward - unknown.keys(), 1000)
             owed = [mark for urls in chunks for mark in self.trail.find({"_id": {"$in": urls}} | _OWED)]
         if may_fetch:  # `again`, for a page of which the store has kept nothing
             self._crawl.frontier.add([Link(url, _ROUTE_PRIORITY, entry, again=True) for url, entry in unknown.items()])
@@ -77,7 +77,7 @@ class Follower:
         verdicts, marks = self._take_steps(sights)
         judgements = ({"score": each.score, "kept": each.kept, "topics": each.topics} | each.extra for each in verdicts)
         pairs = zip(sights, judgements, strict=True)
-        if updates := [UpdateOne({"_id": sight.url}, setting(judgement)) for sight, judgement in pairs if sight.page]:
+        if updates := [UpdateOne({"_id": sight.url}, setting(fields)) for sight, fields in pairs if sight.stored]:
             self._crawl.store.pages.bulk_write(updates, ordered=False)
         self.trail.bulk_write(marks, ordered=False)  # last, so that a crash leaves the steps owed
         redirects = {sight.redirect for sight in sights if sight.redirect}
@@ -101,7 +101,7 @@ class Follower:
         if len(self._offered) > _REMEMBERED:
             self._offered.clear()
         self._offered.update(offers)
-        self._topic.narrow([sight.page for sight in sights], verdicts)
+        self._topic.narrow(sights, verdicts)
         return verdicts, marks
 
     def _take(self, sight: Sight, arrivals: set[str]) -> tuple[Verdict, Iterable[tuple[str, str]], set[str]]:
@@ -119,7 +119,7 @@ class Follower:
         return Verdict(likeness, likeness >= LIKE, follow=follow, extra=self._record(sight, likeness)), onward, rules
 
     def _record(self, sight: Sight, likeness: float) -> dict[str, Mapping[str, str]]:
-        tree = sight.page.tree if sight.page and likeness >= LIKE else None
+        tree = sight.page.tree if likeness >= LIKE and self.pattern.fields and sight.page else None
         return {"fields": {} if tree is None else read_record(tree, self.pattern.fields)}
 
 

@@ -23,6 +23,7 @@ from classifier.templates.site_map import SiteMap, hash_traits
 from classifier.templates.survey import Errand, plan_errands
 from classifier.templates.template import LIKE
 from crawler.crawl import Crawl
+from crawler.duplicate_groups import steps
 from crawler.errors import TopichoundError
 from crawler.frontier.links import Entry, Link
 from crawler.options import Asset
@@ -33,7 +34,7 @@ from crawler.strategies.structural.sights import Sight, Sights
 from dedup.urls import canonical_url, url_hash
 
 _TURNING = struct.Struct(">IH")  # a note: the hash of a pager's next link, and how many more pages to turn
-_PAGES_TO_ALIGN = 200
+_PAGES_TO_ALIGN = 100
 
 
 @dataclass(frozen=True)
@@ -179,7 +180,7 @@ class Mapper:
 
     def _trees(self, targets: Collection[str]) -> Iterable[_Element]:
         some = sorted({self._final(url) for url in targets}, key=url_hash)[:_PAGES_TO_ALIGN]
-        for url in some:
+        for url in some:  # one by one, since the first page's slots set the order of the fields
             for content in self._crawl.store.read_originals([url]):
                 if (page := analysed(content).page) and page.tree is not None:
                     yield page.tree
@@ -190,8 +191,9 @@ class Mapper:
             pages = self._crawl.store.pages
             shown = {page["_id"] for page in pages.find({"kept": True}, ["_id"])}
             for urls, kept in ((shown - likeness.targets, False), (likeness.targets - shown, True)):
-                chosen = {"_id": {"$in": list(urls)}, "status": "fetched"}
-                pages.update_many(chosen, setting({"kept": kept, "score": kept * LIKE}))
+                judgement = setting({"kept": kept, "score": kept * LIKE})
+                for some in steps(urls, 1000):
+                    pages.update_many({"_id": {"$in": some}, "status": "fetched"}, judgement)
 
     def _link(self, errand: Errand) -> Link:
         note = _note(errand.link, errand.turns) if errand.turns else b""

@@ -1,8 +1,8 @@
 """Pages as a structure-driven crawl sees them, whether just fetched or recalled from the store."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache, lru_cache, partial
+from functools import cache, cached_property, lru_cache, partial
 
 import msgspec
 import zstandard
@@ -11,9 +11,10 @@ from pymongo import ReplaceOne
 from classifier.templates.addresses import address_of
 from classifier.templates.layout import Layout, Link, read_layout
 from crawler.crawl import Crawl
+from crawler.duplicate_groups import steps
 from crawler.scope import Scope
 from crawler.servers.connections import Document
-from crawler.sources import analysed
+from crawler.sources import Content, analysed
 from crawler.strategies.base import Visit
 from dedup.urls import canonical_url
 from extractor import Page
@@ -25,7 +26,7 @@ _MOST_LINKS = 100_000
 _MOST_TRAITS = 20_000
 
 
-@dataclass(slots=True)
+@dataclass
 class Sight:
     """The layout is empty if the URL failed, redirected or is not HTML."""
 
@@ -33,8 +34,12 @@ class Sight:
     depth: int
     layout: Layout = field(default_factory=lambda: Layout(set(), []))
     redirect: str | None = None
-    page: Page | None = None
-    """Only if the crawl stores it."""
+    stored: Page | Content | None = None
+    """Only if the crawl stores the page. An original is parsed only if `page` is asked for."""
+
+    @cached_property
+    def page(self) -> Page | None:
+        return analysed(self.stored).page if isinstance(self.stored, Content) else self.stored
 
 
 class Sights:
@@ -52,7 +57,7 @@ class Sights:
         if visit.page is None:
             return Sight(visit.url, visit.depth, redirect=visit.redirect)
         layout = self.layout(visit.page, visit.url, visit.links)
-        return Sight(visit.url, visit.depth, layout, page=None if visit.noindex else visit.page)
+        return Sight(visit.url, visit.depth, layout, stored=None if visit.noindex else visit.page)
 
     def layout(self, page: Page, url: str, followable: Container[str]) -> Layout:
         if page.tree is None:
@@ -61,36 +66,43 @@ class Sights:
         layout = read_layout(page.tree, url, lambda href: target(href.partition("#")[0]), self.address)
         return Layout(layout.traits, [link for link in layout.links if link.url in followable][:_MOST_LINKS])
 
-    def recall(self, urls: Sequence[str]) -> Iterator[Sight]:
+    def recall(self, urls: Iterable[str], *, is_map_current: bool = False) -> Iterator[Sight]:
         """The sights of URLs that were requested before. A page of which nothing was kept is left out."""
         store, scope = self._crawl.store, self.scope()
-        for start in range(0, len(urls), BATCH):
-            some = list(urls[start : start + BATCH])
+        for some in steps(urls, BATCH):
             fields = ["status", "depth", "links", "redirect"]
             documents = {document["_id"]: document for document in store.pages.find({"_id": {"$in": some}}, fields)}
-            for content in store.read_originals([url for url in documents if documents[url]["status"] == "fetched"]):
-                document, page = documents.pop(content.url), analysed(content).page
-                sight = Sight(content.url, document["depth"], page=page)
-                if page is not None:
-                    links = [] if scope.is_too_deep(sight.depth + 1) else document.get("links", [])
-                    sight.layout = self.layout(page, sight.url, {url for url in links if not scope.objection(url)})
-                yield sight
+            fetched = [url for url, document in documents.items() if document["status"] == "fetched"]
+            layouts = {sight.url: sight.layout for sight in self.load(fetched if is_map_current else ())}
+            for content in store.read_originals(fetched):
+                document = documents.pop(content.url)
+                if content.url in layouts:
+                    yield Sight(content.url, document["depth"], layouts[content.url], stored=content)
+                else:
+                    yield self._of_original(content, document, scope)
             gone = [url for url, document in documents.items() if document["status"] in ("fetched", "noindex")]
             yield from self.load(gone)
             for url in documents.keys() - gone:
                 target = documents[url].get("redirect") if documents[url]["status"] == "redirected" else None
-                yield Sight(
-                    url, documents[url]["depth"], redirect=target if target and not scope.objection(target) else None
-                )
+                redirect = target if target and not scope.objection(target) else None
+                yield Sight(url, documents[url]["depth"], redirect=redirect)
+
+    def _of_original(self, content: Content, document: Document, scope: Scope) -> Sight:
+        page, depth = analysed(content).page, document["depth"]
+        if page is None:
+            return Sight(content.url, depth)
+        links = [] if scope.is_too_deep(depth + 1) else document.get("links", [])
+        followable = {url for url in links if not scope.objection(url)}
+        return Sight(content.url, depth, self.layout(page, content.url, followable), stored=page)
 
     def save(self, sights: Sequence[Sight]) -> None:
         if writes := [ReplaceOne({"_id": sight.url}, _document(sight), upsert=True) for sight in sights]:
             self.map.bulk_write(writes, ordered=False)
 
-    def load(self, urls: Sequence[str]) -> Iterator[Sight]:
+    def load(self, urls: Iterable[str]) -> Iterator[Sight]:
         """The mapped ones among `urls`, without their pages."""
-        for start in range(0, len(urls), 1000):
-            for document in self.map.find({"_id": {"$in": list(urls[start : start + 1000])}}).sort("_id"):
+        for some in steps(urls, 1000):
+            for document in self.map.find({"_id": {"$in": some}}).sort("_id"):
                 packed = zstandard.decompress(document["layout"])
                 traits, links = msgspec.msgpack.decode(packed, type=tuple[set[str], list[Link]])
                 yield Sight(document["_id"], document["depth"], Layout(traits, links), document["redirect"])
@@ -104,6 +116,6 @@ def _document(sight: Sight) -> Document:
         "format": FORMAT,
         "depth": sight.depth,
         "redirect": sight.redirect,
-        "only_copy": sight.page is None and bool(traits),
+        "only_copy": sight.stored is None and bool(traits),
         "layout": zstandard.compress(msgspec.msgpack.encode((traits, sight.layout.links)), 1),
     }

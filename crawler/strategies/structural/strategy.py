@@ -121,7 +121,7 @@ class StructuralStrategy(Strategy):
         missed = (url for url in likeness.targets - findings.walk.kept if "#" not in url)
         follower.offer((url, TARGET if url in likeness.self_evident else LISTED) for url in missed)
         save_state(self.crawl.store, State(not findings.is_final, findings.pattern))
-        if not follower.catch_up(may_fetch=findings.is_final):
+        if not follower.catch_up(may_fetch=findings.is_final, is_map_current=True):
             self._warn(findings.pattern)
 
     def _start_over(self, state: State) -> None:

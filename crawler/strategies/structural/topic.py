@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from crawler.crawl import Crawl
 from crawler.strategies.base import Verdict
+from crawler.strategies.structural.sights import Sight
 from extractor import Page
 
 if TYPE_CHECKING:
@@ -21,14 +22,15 @@ class TopicFilter:
         if self._crawl.options.has_topic:
             self._judge.prepare()
 
-    def narrow(self, pages: Sequence[Page | None], verdicts: Sequence[Verdict]) -> None:
+    def narrow(self, sights: Sequence[Sight], verdicts: Sequence[Verdict]) -> None:
         """With a topic, a target's score becomes its relevance, and that of any other page 0."""
         options = self._crawl.options
         if not options.has_topic:
             for verdict in verdicts if options.min_score is not None else ():
                 verdict.kept = verdict.score >= (options.min_score or 0)
             return
-        targets = [(page, verdict) for page, verdict in zip(pages, verdicts, strict=True) if page and verdict.kept]
+        pairs = zip(sights, verdicts, strict=True)
+        targets = [(sight.page, verdict) for sight, verdict in pairs if verdict.kept and sight.page]
         for verdict in verdicts:
             verdict.score, verdict.kept = 0.0, False
         if targets:
