@@ -66,8 +66,9 @@ def _sheets(body: bytes, path: Path) -> list[list[Row]]:
     import openpyxl
 
     try:
-        workbook = openpyxl.load_workbook(io.BytesIO(body), data_only=True)
-        formulas = openpyxl.load_workbook(io.BytesIO(body))
+        workbook = formulas = openpyxl.load_workbook(io.BytesIO(body))
+        if any(cell.data_type == "f" for sheet in formulas for row in sheet for cell in row):
+            workbook = openpyxl.load_workbook(io.BytesIO(body), data_only=True)  # their results need a second reading
     except (zipfile.BadZipFile, KeyError, ValueError, OSError, SyntaxError):
         raise UsageError(f"{path}: not a readable .xlsx workbook") from None
 

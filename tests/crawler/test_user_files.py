@@ -30,9 +30,10 @@ def test_seed_lists(tmp_path, file, content, encoding):
     assert read_seed_list(tmp_path / file) == [A, B]
 
 
-def test_a_workbook_with_a_title_and_a_hyperlink(tmp_path):
+@pytest.mark.parametrize("first", [A, f'=HYPERLINK("{A}", "Court")'])
+def test_a_workbook_with_a_title_and_hyperlinks(tmp_path, first):
     workbook = openpyxl.Workbook()
-    for row in (["Sources"], [], ["No.", "Link"], [1, A], [2, "Click here"]):
+    for row in (["Sources"], [], ["No.", "Link"], [1, first], [2, "Click here"]):
         workbook.active.append(row)
     workbook.active["B5"].hyperlink = B
     workbook.save(tmp_path / "seeds.xlsx")
