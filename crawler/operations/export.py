@@ -105,8 +105,10 @@ def _format_of(destination: str, chosen: str | None) -> str:
     if chosen and named and chosen != named:
         raise UsageError(f"{destination}: its ending names {named}, not {chosen}")
     path = Path(destination)
-    is_folder = destination.endswith("/") or path.is_dir() or path.suffix.lower() in {"", ".zip"}
-    if not (chosen or named or is_folder):
+    is_folder = destination.endswith("/") or path.is_dir() or path.suffix.lower() == ".zip"
+    if is_folder and chosen in FILE_FORMATS:
+        raise UsageError(f"{destination}: {chosen} is one file; a folder or a .zip holds markdown or originals")
+    if path.suffix and not (chosen or named or is_folder):
         endings = ", ".join(FILE_FORMATS.values())
         raise UsageError(f"{destination}: end a file's name with one of {endings}, .zip, and a folder's with /")
     return chosen or named or "markdown"

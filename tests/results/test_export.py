@@ -130,6 +130,7 @@ def test_unclear_or_occupied_destinations_are_refused(save):
         ("notes", None, "exists"),
         ("a.xlsx", None, ".csv"),
         ("a.csv", "jsonl", "csv"),
+        ("a.zip", "csv", "one file"),
     ]:
         with pytest.raises(UsageError, match=message):
             save(destination, format)
