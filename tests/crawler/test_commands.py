@@ -134,12 +134,15 @@ def test_an_unreachable_server_gets_one_line_without_its_password(isolated, serv
 
 def test_local_servers_are_private_fit_a_long_home_and_stop_when_idle(isolated, tmp_path, eventually):
     servers = LocalServers(tmp_path / ("long" * 30))
-    isolated.env |= {"TOPICHOUND_HOME": str(servers.folder.parent), "TOPICHOUND_IDLE_SECONDS": "4"}
+    isolated.env["TOPICHOUND_HOME"] = str(servers.folder.parent)
     try:
         (status,) = isolated.rows("servers", "start")
         assert not any(psutil.Process(status[pid]).net_connections("inet") for pid in ("redis_pid", "mongo_pid"))
         assert Path(servers.redis.mark).parent.stat().st_mode & 0o077 == 0
         assert (servers.folder / "mongo-version").read_text().startswith("7.0")
+        servers.keeper.stop()
+        isolated.env["TOPICHOUND_IDLE_SECONDS"] = "0.1"  # for the keeper that the next command starts
+        isolated("servers", "start")
         eventually(lambda: not (servers.mongo.process() or servers.redis.process() or servers.keeper.process()))
     finally:
         servers.stop()

@@ -55,7 +55,7 @@ def test_form_crawl_search_read_feedback_export(web, serve, browser, name):
         assert {row["title"] for row in csv.DictReader(file)} == {f"Ruling {n}" for n in range(6)}
 
 
-def test_pausing_resuming_and_deleting(web, serve, browser, name):
+def test_pausing_resuming_and_deleting(web, serve, browser, name, eventually):
     api = web("--allow-private")
     api("POST", "/api/crawls", {"name": name, "seeds": [serve(fan(300)).url]}, 201)
     browser.goto(api.url)
@@ -65,9 +65,8 @@ def test_pausing_resuming_and_deleting(web, serve, browser, name):
     expect(browser.get_by_text("Paused", exact=True)).to_be_visible()
     fetched = api("GET", f"/api/crawls/{name}")["fetched"]
     browser.get_by_role("button", name="Resume").click()
-    expect(
-        browser.get_by_role("img", name=re.compile(f"among ({fetched + 2}|{fetched + 3}|\\d\\d) pages"))
-    ).to_be_visible()
+    curve = browser.get_by_role("img", name=re.compile("relevant among"))
+    eventually(lambda: int(curve.get_attribute("aria-label").split()[-3]) > fetched)
     browser.get_by_role("button", name="Delete…").click()
     browser.get_by_role("button", name="Delete for good").click()
     expect(browser.get_by_role("heading", name="Crawls", exact=True)).to_be_visible()

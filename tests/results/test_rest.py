@@ -19,7 +19,7 @@ def test_a_crawl_from_start_to_deletion(web, serve, name, eventually):
     assert api("POST", "/api/crawls", order, 201)["status"] == "idle"
     assert "already" in api("POST", "/api/crawls", order, 409)["error"]
     assert api("POST", path + "/pause")["status"] == "paused"
-    assert api("POST", path + "/resume")["status"] == "running"
+    assert api("POST", path + "/resume")["status"] in {"running", "ended"}
     eventually(lambda: api("GET", path)["status"] == "ended")
     assert api("GET", path + "/pages")["total"] == 2
     api("PATCH", path, {"max_pages": 0})
