@@ -22,7 +22,7 @@ _SPELLINGS = {
     "header": "headers",
     "topic": "topics",
 }
-_LISTS = {"seeds", "examples", "counter_examples", "keep", "like", "include", "exclude"}
+_LISTS = {"examples", "counter_examples", "keep", "like", "include", "exclude"}
 
 
 def shipped_topics() -> list[str]:
@@ -38,7 +38,7 @@ def read_topic(file_or_name: str) -> tuple[dict[str, Any], list[str]]:
         raise UsageError(f"'{file_or_name}' is neither a file nor a shipped topic ({', '.join(shipped_topics())})")
     try:
         table = _tidied(tomllib.loads(user_text(read_user_file(path))), {"seeds", *CrawlOptions.__struct_fields__})
-        seeds = [url for seed in table.pop("seeds", []) for url in _seeds(seed, path.parent)]
+        seeds = [url for seed in listed(table.pop("seeds", [])) for url in _seeds(seed, path.parent)]
         return with_contents(table, path.parent), seeds
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         hint = "Text, and keys in Chinese or with spaces, go in straight quotes; a Windows path goes in single ones."
@@ -49,7 +49,7 @@ def read_topic(file_or_name: str) -> tuple[dict[str, Any], list[str]]:
 
 def with_contents(options: Mapping[str, Any], folder: Path = Path()) -> dict[str, Any]:
     """Options as `register` takes them: keywords parsed, and the files and pages that they name read."""
-    changes = dict(options)
+    changes = {field: listed(value) if field in _LISTS else value for field, value in options.items()}
     if "keywords" in changes:
         changes["keywords"] = parse_keywords(changes["keywords"])
     for field in changes.keys() & {"examples", "counter_examples"}:
@@ -65,8 +65,13 @@ def with_contents(options: Mapping[str, Any], folder: Path = Path()) -> dict[str
     return changes
 
 
+def listed(value: Any) -> list[Any]:
+    """A list of one may be given as a plain value."""
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, str | dict) else [value]
+
+
 def _tidied(table: Mapping[str, Any], known: set[str]) -> dict[str, Any]:
-    """Keys may be spelled as on the command line, and a list of one may be a plain value."""
+    """Keys may be spelled as on the command line."""
     tidy = {}
     for written, value in table.items():
         key = re.sub(r"[- ]", "_", written.strip().lower())
@@ -75,7 +80,7 @@ def _tidied(table: Mapping[str, Any], known: set[str]) -> dict[str, Any]:
             raise UsageError(f"unknown option '{written}' (known here: {', '.join(sorted(known))})")
         if key in tidy:
             raise UsageError(f"'{written}' is given twice")
-        tidy[key] = [value] if key in _LISTS and not isinstance(value, list) else value
+        tidy[key] = value
     return tidy
 
 

@@ -19,11 +19,11 @@ from crawler.operations.query import Filters, load_crawls, query, search
 from crawler.operations.register import register
 from crawler.operations.why import why
 from crawler.records import Matches, Page, Status
-from crawler.servers.connections import SERVER_ERRORS, Servers, describe, server_urls
+from crawler.servers.connections import Servers, explained
+from crawler.servers.local import server_urls
 from crawler.store.crawls import CrawlStore, crawl_names
-from crawler.topic_file import read_topic, with_contents
+from crawler.topic_file import listed, read_topic, with_contents
 
-_LISTS = {"examples", "counter_examples", "keep", "like", "include", "exclude"}
 _LOOK_SECONDS = 0.1
 
 
@@ -76,7 +76,7 @@ class Crawl:
     def __init__(self, name: str) -> None:
         self.name = name
         self._servers, self._work = _connection(server_urls())
-        with _explained():
+        with explained():
             load_crawls(self._servers, name)
 
     def __repr__(self) -> str:
@@ -84,13 +84,13 @@ class Crawl:
 
     def pages(self, text: str = "", *, limit: int = 0, **filters: Unpack[PageFilters]) -> Iterator[Page]:
         """A stream of the matching pages, best first. A `limit` of 0 gives all."""
-        with _explained():
+        with explained():
             for record in query(load_crawls(self._servers, self.name), Filters.read(text, **filters), limit):
                 yield Page(**record)
 
     def search(self, text: str = "", *, limit: int = 20, offset: int = 0, **filters: Unpack[PageFilters]) -> Matches:
         """The best matches with snippets, their total, and counts by label, site and language."""
-        with _explained():
+        with explained():
             found = search(load_crawls(self._servers, self.name), Filters.read(text, **filters), limit, offset)
         return Matches(found.total, found.counts, [Page(**record) for record in found.pages])
 
@@ -104,7 +104,7 @@ class Crawl:
         **filters: Unpack[PageFilters],
     ) -> int:
         """Write the matches as `topichound export` does, and return their number."""
-        with _explained():
+        with explained():
             export = Export(load_crawls(self._servers, self.name), Filters.read(text, **filters), limit)
             export.save(os.fspath(destination), format)
         return export.written
@@ -159,7 +159,7 @@ class Crawl:
 
     @contextmanager
     def _stored(self) -> Iterator[StoredCrawl]:
-        with _explained():
+        with explained():
             yield StoredCrawl.load(self._servers, self.name)
 
 
@@ -167,12 +167,12 @@ def crawl(
     name: str, seeds: str | Sequence[str] = (), *, workers: int = 1, wait: bool = True, **options: Unpack[CrawlOptions]
 ) -> Crawl:
     """Start a crawl, or change and resume one. With `wait=False` it runs in the background."""
-    given: dict[str, Any] = {key: _listed(value) if key in _LISTS else value for key, value in options.items()}
+    given: dict[str, Any] = dict(options)
     changes, urls = read_topic(os.fspath(given.pop("topic"))) if "topic" in given else ({}, [])
-    urls += _listed(seeds)
+    urls += listed(seeds)
     refresh = given.pop("refresh", False)
     servers, _ = _connection(server_urls())
-    with _explained():
+    with explained():
         if not urls and not CrawlStore(servers.database, name).exists():
             raise UsageError(f"'{name}' is a new crawl, so it needs an entry point in `seeds`")
         register(servers, name, changes | with_contents(given), urls, refresh=refresh)
@@ -186,25 +186,13 @@ def crawl(
 
 def crawls() -> list[str]:
     """The names of all crawls."""
-    with _explained():
+    with explained():
         return crawl_names(_connection(server_urls())[0].database)
 
 
 @cache
 def _connection(_urls: tuple[str, str]) -> tuple[Servers, BackgroundWork]:
     servers = Servers.connect()
-    with _explained():
+    with explained():
         servers.wait_until_loaded()
     return servers, BackgroundWork(servers)
-
-
-@contextmanager
-def _explained() -> Iterator[None]:
-    try:
-        yield
-    except SERVER_ERRORS as error:
-        raise TopichoundError(describe(error)) from None
-
-
-def _listed(value: Any) -> list[Any]:
-    return [value] if isinstance(value, str | Path) else list(value)

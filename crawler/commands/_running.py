@@ -38,7 +38,7 @@ class _Meter:
         now, (then, fetched_then) = status.progress(self._crawl), self._recent[0]
         self._recent.append((time.monotonic(), now.fetched))
         speed = (now.fetched - fetched_then) / (time.monotonic() - then)
-        aside = status.activity(now.state)
+        aside = status.status_word(now.state)
         aside = "" if aside == "running" else f" ({aside})"
         return f"{self._crawl.name}{aside}: {_counts(now)}, {speed:.1f} pages/s, {now.queued:,} queued"
 

@@ -41,7 +41,7 @@ def progress(crawl: Crawl) -> Progress:
     )
 
 
-def activity(state: State) -> str:
+def status_word(state: State) -> str:
     """The status as users see it."""
     if state.status != "running":
         return state.status
@@ -63,7 +63,7 @@ def ending_of(state: State) -> str | None:
 
 def overview(crawl: Crawl) -> dict[str, Any]:
     now, workers = progress(crawl), len(crawl.frontier.workers())
-    status = activity(now.state)
+    status = status_word(now.state)
     return {
         "name": crawl.name,
         "status": "idle" if status in {"running", "recovering"} and not workers else status,

@@ -4,7 +4,7 @@ import logging
 import time
 import timeit
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import Any, ParamSpec, Self, TypeVar
 
 import pymongo
@@ -28,6 +28,7 @@ __all__ = [
     "Servers",
     "connected",
     "describe",
+    "explained",
     "outlasting",
     "server_urls",
 ]
@@ -93,17 +94,21 @@ class Servers:
 
 
 @contextmanager
-def connected(*, must_answer: bool = True) -> Iterator[Servers]:
-    """The servers for one job. If one cannot be reached, the job fails with a line that says so."""
-    servers = Servers.connect()
+def explained() -> Iterator[None]:
+    """If a server fails, the job fails with a line that says so."""
     try:
+        yield
+    except SERVER_ERRORS as error:
+        raise TopichoundError(describe(error)) from None
+
+
+@contextmanager
+def connected(*, must_answer: bool = True) -> Iterator[Servers]:
+    """The servers for one job."""
+    with closing(Servers.connect()) as servers, explained():
         if must_answer:
             servers.wait_until_loaded()
         yield servers
-    except SERVER_ERRORS as error:
-        raise TopichoundError(describe(error)) from None
-    finally:
-        servers.close()
 
 
 def outlasting(step: Callable[Parameters, Result], *args: Parameters.args, **kwargs: Parameters.kwargs) -> Result:
