@@ -63,7 +63,7 @@ class Content:
             shared = np.bincount(rows, self.chances * layout.lengths)[rows] / np.bincount(rows, layout.lengths)[rows]
             self.chances = np.where(rows, shared, self.chances)
         self.main: Mask = choose(self.chances, layout.lengths) if len(layout) else np.zeros(0, np.bool_)
-        self._places = {0: Place().child(0, layout.heads[0], 1)}
+        self._places = {0: Place().child(0, layout.heads.at(0), 1)}
 
     def _chances(self) -> Floats:
         layout = self.layout
@@ -106,7 +106,7 @@ class Content:
             element = layout.parents.item(element)
         place = places[element]
         for element in reversed(unknown):
-            head = layout.heads[layout.opens.item(element)]
+            head = layout.heads.at(layout.opens.item(element))
             place = places[element] = place.child(element, head, layout.depths.item(element))
         return place
 

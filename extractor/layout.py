@@ -7,14 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from extractor import walk
-from extractor.walk import MARK, Events
+from extractor.walk import MARK, Events, Pieces
 
 Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 Floats = NDArray[np.floating[Any]]
 
 _SPACES = bytes(range(1, 33))
-_TO_SPACE = bytes.maketrans(_SPACES, b" " * len(_SPACES))
+_NOT_UTF8 = b"\xff"
+_TO_SPACE = bytes.maketrans(_SPACES + _NOT_UTF8, b" " * len(_SPACES) + MARK)
 _CHINESE_STOP = "。".encode()
 # By their first byte in UTF-8: no-break, typographic and wide spaces, and the pilcrow that ends a heading in manuals.
 _ODD_SPACES = [
@@ -52,8 +53,8 @@ class Layout:
 
     def __init__(self, events: Events) -> None:
         self.heads, self.texts = events
-        heads = np.frombuffer(MARK + MARK.join(self.heads), np.uint8)
-        self.codes: Indices = heads[1:][heads[:-1] == 0].astype(np.intp)
+        self.codes: Indices = np.frombuffer(self.heads.buffer, np.uint8)[self.heads.starts].astype(np.intp)
+        self._marks: Indices = (np.frombuffer(self.texts, np.uint8) == 0).nonzero()[0]
         self._find_elements()
         self._find_blocks()
 
@@ -78,7 +79,7 @@ class Layout:
             self.jumps.append(self.jumps[-1][self.jumps[-1]])
 
     def _find_blocks(self) -> None:
-        self.squeezed = squeeze(MARK + MARK.join(self.texts))
+        self.squeezed = squeeze(self.texts)
         # Where each event's text starts in `squeezed`.
         self.offsets: Indices = (np.frombuffer(self.squeezed, np.uint8) == 0).nonzero()[0]
         lengths = self.offsets[1:] - self.offsets[:-1] - 1
@@ -114,14 +115,17 @@ class Layout:
             bits = bits | bits[jump]
         return bits
 
+    def marked_text(self, start: int, end: int) -> memoryview:
+        """The text of a range of events as written, with a mark for each. The last event has none."""
+        return memoryview(self.texts)[self._marks.item(start) : self._marks.item(end)]
+
     def raw_text(self, start: int, end: int) -> str:
-        """The text of a range of events, with its white space as written."""
-        return b"".join(self.texts[start:end]).decode(errors="replace")
+        return self.marked_text(start, end).tobytes().replace(MARK, b"").decode(errors="replace")
 
     def block_texts(self, blocks: Indices | slice) -> list[str]:
         """The text of some blocks, with single spaces."""
-        texts, ranges = self.texts, zip(self.starts[blocks].tolist(), self.ends[blocks].tolist(), strict=True)
-        joined = MARK.join([b"".join(texts[start:end]) for start, end in ranges]).translate(_TO_SPACE)
+        texts = Pieces(self.texts, self._marks[self.starts[blocks]], self._marks[self.ends[blocks]]).some(slice(None))
+        joined = _NOT_UTF8.join(texts).translate(_TO_SPACE, MARK)
         for lead, spaces in _ODD_SPACES:
             if lead in joined:
                 joined = spaces.sub(b" ", joined)

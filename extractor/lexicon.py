@@ -104,19 +104,19 @@ def _slots(stems: NDArray[np.uint64]) -> NDArray[np.int64]:
 
 
 # A hash table that needs no probing, since no two of these stems share a slot.
-_SLOT_STEMS, _SLOT_BITS = np.zeros((2, 1 << 16), np.uint64)
+_ROW_STEMS = np.unique(_stems(" ".join(["", *_CLASS_WORDS.values()]).encode()))
+_ROWS, _ROW_BITS = np.zeros(1 << 16, np.uint16), np.zeros_like(_ROW_STEMS)
+_ROWS[_slots(_ROW_STEMS)] = np.arange(len(_ROW_STEMS))
 for _name, _words in _CLASS_WORDS.items():
-    _known = _stems(f" {_words}".encode())
-    _SLOT_STEMS[_slots(_known)] = _known
-    _SLOT_BITS[_slots(_known)] |= np.uint64(_BITS[_name])
+    _ROW_BITS[_ROWS[_slots(_stems(f" {_words}".encode()))]] |= np.uint64(_BITS[_name])
 
 
 def meanings(layout: Layout) -> NDArray[np.uint64]:
     """The bits of each element's own tag and class words."""
-    heads, mark = layout.heads, b" " + MARK
-    stems = _stems(mark + mark.join([heads[event][1:] for event in layout.opens.tolist()]))
-    slots = _slots(stems)
-    found = np.bitwise_or.reduceat(_SLOT_BITS[slots] * (_SLOT_STEMS[slots] == stems), (stems == 0).nonzero()[0])
+    mark = b" " + MARK
+    stems = _stems(mark + mark.join(layout.heads.some(layout.opens, skip=1)))
+    rows = _ROWS.take(_slots(stems))
+    found = np.bitwise_or.reduceat(_ROW_BITS.take(rows) * (_ROW_STEMS.take(rows) == stems), (stems == 0).nonzero()[0])
     # The classes of a wrapper round the whole page, such as "has-sidebar", say nothing about its parts.
     found[layout.lasts - layout.firsts > 0.9 * len(layout)] = 0
     return found | _TAG_BITS[layout.tags]

@@ -16,7 +16,8 @@ from extractor.parts import Attachment, Link, Region
 
 _CONTEXT_CHARACTERS, _LONGEST_ANCHOR = 100, 300
 # Bounds that keep the work for one link constant, whatever the page.
-_CONTEXT_EVENTS, _ANCHOR_EVENTS = 8, 60
+_CONTEXT_EVENTS, _CONTEXT_BYTES, _ANCHOR_EVENTS, _ANCHOR_BYTES = 8, 1000, 60, 5000
+_LINK_EDGES = {walk.LINK_END, walk.LINK, walk.UNFOLLOWED_LINK}
 _REGIONS: list[tuple[int, Region]] = [
     (int(bits("footer .footer")), "footer"),
     (int(bits("nav .nav .crumbs .pager")), "navigation"),
@@ -37,25 +38,22 @@ def resolve(base: str, href: str) -> str | None:
 
 
 def href_at(layout: Layout, event: int) -> str:
-    return layout.heads[event][1:].decode(errors="replace")
+    return layout.heads.at(event)[1:].decode(errors="replace")
 
 
 def anchor_at(layout: Layout, event: int) -> tuple[str, int]:
     """The text of the link that starts at an event, or else that of its images, and the event that ends it."""
-    heads, texts = layout.heads, layout.texts
-    pieces, alternatives = [texts[event][: 8 * _LONGEST_ANCHOR]], []
-    end = event
-    for end in range(event + 1, min(event + _ANCHOR_EVENTS, len(heads))):
-        if heads[end][0] in (walk.LINK_END, walk.LINK, walk.UNFOLLOWED_LINK):
-            break
-        pieces.append(texts[end][: 8 * _LONGEST_ANCHOR])
-        if heads[end][0] == walk.IMAGE:
-            alternatives.append(heads[end][1 : 8 * _LONGEST_ANCHOR])
-    return (_joined(pieces) or _joined(alternatives))[:_LONGEST_ANCHOR], end
+    codes = layout.codes[event + 1 : event + _ANCHOR_EVENTS].tolist()
+    inside = next((n for n, code in enumerate(codes) if code in _LINK_EDGES), len(codes) - 1)
+    end = event + 1 + inside
+    if not (anchor := _spaced(layout.marked_text(event, end)[:_ANCHOR_BYTES])):
+        images = (layout.heads.at(event + 1 + n) for n, code in enumerate(codes[:inside]) if code == walk.IMAGE)
+        anchor = _spaced(b" ".join(head[1:_ANCHOR_BYTES] for head in images))
+    return anchor[:_LONGEST_ANCHOR], end
 
 
-def _joined(pieces: list[bytes]) -> str:
-    return " ".join(b" ".join(pieces).decode(errors="ignore").split())
+def _spaced(text: bytes | memoryview) -> str:
+    return " ".join(str(text, "utf-8", "ignore").replace("\0", " ").split())
 
 
 class Links(Sequence[Link]):
@@ -66,8 +64,7 @@ class Links(Sequence[Link]):
         self._events: Indices = (content.layout.codes == walk.LINK).nonzero()[0]
 
     def hrefs(self) -> list[str]:
-        heads = self._content.layout.heads
-        joined = walk.MARK + walk.MARK.join([heads[event] for event in self._events.tolist()])
+        joined = walk.MARK + walk.MARK.join(self._content.layout.heads.some(self._events))
         return joined.decode(errors="replace").split(f"\0{walk.LINK:c}")[1:]
 
     def __len__(self) -> int:
@@ -83,9 +80,8 @@ class Links(Sequence[Link]):
         layout = self._content.layout
         event, element, low, high, main, meanings = self._settings[index].tolist()
         anchor, end = anchor_at(layout, event)
-        reach = 4 * _CONTEXT_CHARACTERS
-        before = _joined([text[-reach:] for text in layout.texts[max(low, event - _CONTEXT_EVENTS) : event]])
-        after = _joined([text[:reach] for text in layout.texts[end : min(high, end + _CONTEXT_EVENTS)]])
+        before = _spaced(layout.marked_text(max(low, event - _CONTEXT_EVENTS), event)[-_CONTEXT_BYTES:])
+        after = _spaced(layout.marked_text(end, min(high, end + _CONTEXT_EVENTS))[:_CONTEXT_BYTES])
         context = f"{before[-_CONTEXT_CHARACTERS:]} {after[:_CONTEXT_CHARACTERS]}".strip()
         region: Region = "main" if main else next((name for mask, name in _REGIONS if meanings & mask), "other")
         place = self._content.place(element)
@@ -110,8 +106,7 @@ class Links(Sequence[Link]):
 def find_attachments(layout: Layout, base: str) -> list[Attachment]:
     """Links whose target or text ends in a document's extension: `download?id=7` is often named "Form.doc"."""
     events = (layout.link_steps > 0).nonzero()[0]
-    link_events = events.tolist()
-    targets = walk.MARK.join([layout.heads[event] for event in link_events]) + walk.MARK
+    targets = walk.MARK.join(layout.heads.some(events)) + walk.MARK
     extensions: dict[int, bytes] = {}
     for match in _DOCUMENT.finditer(layout.squeezed):
         event = int(layout.offsets.searchsorted(match.start())) - 1
@@ -120,7 +115,7 @@ def find_attachments(layout: Layout, base: str) -> list[Attachment]:
     link = counted = 0
     for match in _DOCUMENT.finditer(targets):
         link, counted = link + targets.count(walk.MARK, counted, match.start()), match.start()
-        extensions[link_events[link]] = match[1]
+        extensions[events.item(link)] = match[1]
     found: dict[str, Attachment] = {}
     for event, extension in sorted(extensions.items()):
         url = resolve(base, href_at(layout, event).partition("#")[0] or "about:")

@@ -34,10 +34,8 @@ def needs_javascript(content: Content) -> bool:
     shown = content.features.block_bits & _NOSCRIPT == 0
     if layout.lengths @ shown < _NO_TEXT and not (layout.codes == walk.LINK).any():
         return True
-    empty = layout.opens[layout.firsts == layout.lasts].tolist()
-    return any(_MOUNT_POINT.search(layout.heads[event]) for event in empty) or bool(
-        _PLACEHOLDER.search(layout.squeezed.decode(errors="replace"))
-    )
+    empty = layout.heads.some(layout.opens[layout.firsts == layout.lasts])
+    return any(map(_MOUNT_POINT.search, empty)) or bool(_PLACEHOLDER.search(layout.squeezed.decode(errors="replace")))
 
 
 def has_script_pager(content: Content, markup: bytes) -> bool:
@@ -50,7 +48,7 @@ def has_script_pager(content: Content, markup: bytes) -> bool:
         if not (label := _MORE.match(layout.squeezed, layout.offsets.item(event))):
             continue
         is_link = layout.link_steps[event] > 0
-        if is_link and not _DEAD_TARGET.match(layout.heads[event], 1):
+        if is_link and not _DEAD_TARGET.match(layout.heads.at(event), 1):
             return False
         meanings = content.features.block_bits[layout.starts.searchsorted(event, "right") - 1]
         if (is_link or meanings & _BUTTON) and not meanings & _SLIDER and (label["sure"] or meanings & _PAGER):

@@ -6,7 +6,9 @@ The walk yields events. Each has a head, whose first byte tells what happened, a
 import secrets
 from typing import NamedTuple, SupportsBytes, cast
 
+import numpy as np
 from lxml import etree
+from numpy.typing import NDArray
 
 BLOCK_TAGS = (
     *("html", "body", "div", "p", "h1", "h2", "h3", "h4", "h5", "h6", "ul", "ol", "li", "dl", "dt", "dd", "menu"),
@@ -18,17 +20,38 @@ BLOCK_TAGS = (
 FIRST_TAG = ord("0")
 CODES = {tag: FIRST_TAG + n for n, tag in enumerate(BLOCK_TAGS)}
 CLOSE, BREAK, LINK, UNFOLLOWED_LINK, LINK_END, IMAGE, CONTROL = b"/!(#)*+"
-# Joins heads or texts into one buffer. libxml2's strings cannot hold it.
+# Stands before each text in their one buffer. libxml2's strings cannot hold it.
 MARK = b"\0"
-# A stylesheet cannot write the mark, so it separates its output by something that no page can guess.
-_SEPARATOR = "\x7f" + secrets.token_hex(4)
+# A stylesheet cannot write the mark, so it separates its output by eight bytes that no page can guess.
+_SEPARATOR = "\x7f" + secrets.token_hex(4)[:7]
+_SEPARATOR_BYTES = np.frombuffer(_SEPARATOR.encode(), np.uint8)
+_SEPARATOR_NUMBER = _SEPARATOR_BYTES.view("<u8")[0]
+
+
+class Pieces(NamedTuple):
+    """Stretches of one buffer. An object for each would cost more to make, reach and free than to use."""
+
+    buffer: bytes
+    starts: NDArray[np.intp]
+    ends: NDArray[np.intp]
+
+    def at(self, place: int) -> bytes:
+        return self.buffer[self.starts.item(place) : self.ends.item(place)]
+
+    def some(self, places: NDArray[np.intp] | slice, skip: int = 0) -> list[bytes]:
+        """Some of the pieces, less their first `skip` bytes."""
+        buffer, bounds = (
+            self.buffer,
+            zip((self.starts[places] + skip).tolist(), self.ends[places].tolist(), strict=True),
+        )
+        return [buffer[start:end] for start, end in bounds]
 
 
 class Events(NamedTuple):
-    """Parallel lists, in UTF-8."""
+    """In UTF-8."""
 
-    heads: list[bytes]
-    texts: list[bytes]
+    heads: Pieces
+    texts: bytes  # each after a mark
 
 
 def _event(code: int, detail: str = "") -> str:
@@ -49,6 +72,7 @@ def _stylesheet() -> etree.XSLT:
     attributes = '<apply-templates select="@*"/>'
     image = _event(IMAGE, '<value-of select="@alt"/>')
     templates = {tag: _event(code, attributes) + inside + _event(CLOSE) for tag, code in CODES.items()} | {
+        "/": f"{inside}<text>{_SEPARATOR}</text>",
         "@*|title|script|style|template|noframes|noembed|datalist|annotation|rt|rp": "",
         "text|desc|defs|metadata": "",  # of SVG
         # Their own text is not shown, but one that is left unclosed holds the rest of the page.
@@ -77,5 +101,15 @@ _WALK = _stylesheet()
 
 def walk(tree: etree._Element) -> Events:
     """The events of a tree from `markup.parse`. The first opens `html`, and the last closes it."""
-    parts = bytes(cast(SupportsBytes, _WALK(tree))).split(_SEPARATOR.encode())
-    return Events(parts[1::2], parts[2::2])
+    output = bytes(cast(SupportsBytes, _WALK(tree)))
+    array = np.frombuffer(output, np.uint8)
+    places = (array == _SEPARATOR_BYTES[0]).nonzero()[0]
+    places = places[np.ndarray(len(output) - 7, "<u8", output, strides=(1,))[places] == _SEPARATOR_NUMBER]
+    heads = Pieces(output, places[:-1:2] + 8, places[1::2])
+    # Keep each text with the last byte of the separator before it, which becomes its mark.
+    is_text = np.arange(len(places)) % 2 == 1
+    bounds = places + 7 * is_text
+    sizes = bounds[1:] - bounds[:-1]
+    texts = array[bounds[0] : bounds[-1]][is_text[:-1].repeat(sizes)]
+    texts[sizes[1::2].cumsum() - sizes[1::2]] = 0
+    return Events(heads, texts.tobytes())

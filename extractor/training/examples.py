@@ -10,7 +10,7 @@ from extractor.features import Features
 from extractor.layout import Floats, Layout, Mask
 from extractor.markup import parse
 from extractor.training.labels import WORD, gold_shares
-from extractor.walk import CODES, Events, walk
+from extractor.walk import CODES, MARK, Events, Pieces, walk
 
 _TELLING_TAGS = {CODES[tag] for tag in ("main", "article", "section", "nav", "header", "footer", "aside", "figure")}
 _SHORTENED_WEIGHT = 0.25
@@ -46,14 +46,16 @@ def shortened(article: Example, random: Random) -> Example:
     """
     layout, main = article.features.layout, article.targets > 0.5
     cut = main & ((layout.lengths * main).cumsum() - layout.lengths > random.choice([400, 800, 1500, 3000]))
-    heads, texts = layout.heads, list(layout.texts)
+    heads, texts = layout.heads.some(slice(None)), layout.texts.split(MARK)[1:]
     for start, end in zip(layout.starts[cut], layout.ends[cut], strict=True):
         texts[start:end] = [b""] * (end - start)
     if random.random() < 0.7:
         heads = [bytes([CODES["div"]]) + head[1:] if head[0] in _TELLING_TAGS else head for head in heads]
     if random.random() < 0.3:
         heads = [head[:1] for head in heads]
-    return _example(article.site, article.title, Layout(Events(heads, texts)), article.targets[~cut], _SHORTENED_WEIGHT)
+    bounds = np.cumsum([0, *map(len, heads)])
+    events = Events(Pieces(b"".join(heads), bounds[:-1], bounds[1:]), MARK + MARK.join(texts))
+    return _example(article.site, article.title, Layout(events), article.targets[~cut], _SHORTENED_WEIGHT)
 
 
 def _example(site: int, title: str, layout: Layout, targets: Floats, weight: float) -> Example:

@@ -188,5 +188,4 @@ def test_threads_do_not_mix_their_pages():
 
 
 def test_no_class_word_is_hidden_by_another_in_its_slot():
-    stems = set(lexicon._stems(" ".join(["", *lexicon._CLASS_WORDS.values()]).encode()))
-    assert stems <= set(lexicon._SLOT_STEMS)
+    assert len(set(lexicon._slots(lexicon._ROW_STEMS))) == len(lexicon._ROW_STEMS)
