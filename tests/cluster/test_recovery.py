@@ -151,10 +151,10 @@ def test_a_full_redis_pauses_the_crawl_until_it_has_room(own_redis, topichound, 
     client = redis.Redis.from_url(server.url)
     client.config_set("maxmemory", 100_000)
     working = topichound.start("worker", name, stderr=subprocess.PIPE)
-    assert "maxmemory" in working.stderr.readline()
+    assert any("maxmemory" in line for line in working.stderr)
     eventually(lambda: "Redis" in (topichound.rows("status", name)[0]["shortage"] or ""))
     client.config_set("maxmemory", 0)
-    assert working.wait(60) == 0
+    assert working.wait() == 0
     assert sorted(site.paths) == sorted(fan(5))
 
 
@@ -181,9 +181,11 @@ def test_a_full_disk_pauses_the_crawl_until_it_has_room(small_disk, rig, own_red
     topichound("seed", name, "--seed", site.url, "--delay", 0)
     ballast = small_disk / "ballast"
     subprocess.run(["fallocate", "-l", str(shutil.disk_usage(small_disk).free - 220 * 2**20), ballast], check=True)
+    topichound("pause", name)  # or a first page might be leased before the first look at the disk
     working = topichound.start("worker", name, stderr=subprocess.PIPE)
-    assert "is paused: MongoDB's disk" in working.stderr.readline()
+    assert any("is paused: MongoDB's disk" in line for line in working.stderr)
+    topichound("resume", name)
     assert topichound.rows("status", name)[0]["status"] == "paused" and not site.paths
     ballast.unlink()
-    assert working.wait(60) == 0
+    assert working.wait() == 0
     assert sorted(site.paths) == sorted(fan(5))

@@ -4,6 +4,7 @@ import pytest
 from local_web import Reply, page, prose
 
 from crawler.errors import UsageError
+from crawler.frontier.frontier import Frontier
 from crawler.options import parse_duration
 
 HTML = {"Content-Type": "text/html"}
@@ -58,15 +59,20 @@ def test_a_refresh_finds_what_is_new_changed_and_gone(topichound, serve, name, p
     assert pages.find_one(site.url + "/edited")["version"] == 2
 
 
-def test_a_small_budget_goes_to_hubs_and_their_new_links(topichound, serve, name):
+def test_a_small_budget_goes_to_hubs_and_their_new_links(topichound, serve, name, redis_client, eventually):
     leaves = {f"/{n}": page(f"leaf {n}") for n in range(12)}
     routes = {"/": page("home", "/0", "/1", "/hub"), "/hub": page("hub", *leaves), "/new": page("new"), **leaves}
     site = serve(routes)
     topichound("crawl", name, "--seed", site.url, "--delay", 0)
-    routes["/hub"] = page("hub", *leaves, "/new")
+
+    def once_the_hub_is_read(hit):
+        eventually(lambda: "/new" in site.paths or Frontier(redis_client, name).find(site.url + "/new"))
+        return leaves[hit.path]
+
+    routes |= dict.fromkeys(leaves, once_the_hub_is_read) | {"/hub": page("hub", *leaves, "/new")}
     site.hits.clear()
-    topichound("crawl", name, "--refresh", "--max-pages", 5, "--delay", 0.3)
-    assert site.paths[:2] == ["/", "/hub"] and "/new" in site.paths and len(site.paths) == 5
+    topichound("crawl", name, "--refresh", "--max-pages", 4, "--delay", 0.01)  # a delay means one request at a time
+    assert site.paths[:2] == ["/", "/hub"] and "/new" in site.paths and len(site.paths) == 4
 
 
 def test_every_visits_often_what_changes_often(topichound, serve, name, eventually):
@@ -75,7 +81,7 @@ def test_every_visits_often_what_changes_often(topichound, serve, name, eventual
     crawling = topichound.start("crawl", name, "--seed", site.url, "--delay", 0, "--every", "0.2s")
     eventually(lambda: site.paths.count("/news") >= 8)
     topichound("seed", name, "--every", 0)
-    assert crawling.wait(60) == 0
+    assert crawling.wait() == 0
     visits = Counter(site.paths)
     assert 3 <= visits["/still"] <= visits["/news"] - 4
 

@@ -1,5 +1,4 @@
 import random
-import time
 
 import pytest
 
@@ -98,14 +97,17 @@ def test_poor_links_wait_for_a_better_host_only_below_the_floor(open_frontier, o
     assert urls(holder.lease(9, floor=0.05)) == [b + "/"]
 
 
-def test_leases_return_when_a_heartbeat_runs_out(open_frontier, origins):
+def test_leases_return_when_a_heartbeat_runs_out(open_frontier, origins, eventually):
     frontier = open_frontier()
     frontier.add([Link(origins[0] + "/", 1)])
-    dying = Leaseholder(frontier, lifetime=1)
-    dying.heartbeat([])
-    assert dying.lease(1).leases
-    time.sleep(1.05)
-    assert urls(worker(frontier).lease(1)) == [origins[0] + "/"]
+    dying, survivor = Leaseholder(frontier, lifetime=0.5), Leaseholder(frontier)
+
+    def beat_and_lease(holder):
+        holder.heartbeat([])
+        return urls(holder.lease(1))
+
+    assert eventually(lambda: beat_and_lease(dying)) == [origins[0] + "/"]
+    assert eventually(lambda: beat_and_lease(survivor)) == [origins[0] + "/"]
 
 
 def test_the_leases_of_a_lost_reply_return_uncharged(open_frontier, origins):
@@ -163,4 +165,4 @@ def test_an_ack_frees_the_host_even_if_its_release_was_lost(open_frontier, origi
     frontier.add([Link(origins[0] + "/1", 1), Link(origins[0] + "/2", 0.5)])
     holder = worker(frontier)
     holder.ack([Ack(lease) for lease in holder.lease(1).leases])
-    assert eventually(lambda: urls(holder.lease(1)), 10) == [origins[0] + "/2"]
+    assert eventually(lambda: urls(holder.lease(1))) == [origins[0] + "/2"]

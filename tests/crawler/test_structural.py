@@ -67,15 +67,21 @@ def test_learn_show_replay_and_notice_a_redesign(topichound, name, serve, kept):
     assert "70 of the 70 pages" in failure
 
 
-def test_mapping_resumes_after_a_spent_budget_and_a_kill(topichound, name, serve, kept, eventually):
+def test_mapping_resumes_after_a_spent_budget_and_a_kill(topichound, name, serve, kept):
     site = CourtSite(opaque=True)
-    web = serve({path: Reply(markup, delay=0.01) for path, markup in site.routes.items()})
+    web = serve(site.routes)
     assert "cut short" in crawl(topichound, name, web, "--like", web.url + site.ruling(1), "--max-pages", 45).stderr
     assert set() < kept(name, web).keys() < site.targets
 
+    def killing(hit):
+        if len(web.paths) > 70 and web.routes is not site.routes:
+            web.routes = site.routes
+            os.killpg(process.pid, signal.SIGKILL)
+        return site.routes.get(hit.path, Reply(status=404))
+
+    web.routes = {"*": killing}
     process = topichound.start("crawl", name, "--max-pages", 0)
-    eventually(lambda: len(web.paths) > 70)
-    os.killpg(process.pid, signal.SIGKILL)
+    assert process.wait() == -signal.SIGKILL
     topichound("crawl", name)
     assert kept(name, web).keys() == site.targets
 

@@ -110,7 +110,7 @@ def test_a_page_of_its_own_kind_has_no_like():
 
 def test_a_site_may_be_nearly_all_targets():
     site = CourtSite(per_page=100)
-    listed = "".join(f'<li><a href="{path}">{path}</a></li>' for path in site.targets)
+    listed = "".join(f'<li><a href="{path}">{path}</a></li>' for path in sorted(site.targets))
     site.routes = {path: re.sub(r"<a [^>]*>", "<a>", site.routes[path]) for path in site.targets} | {
         "/": f"<ul>{listed}</ul>"
     }
