@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from extractor import walk
 from extractor.layout import Floats, Indices, Layout, Mask, squeeze
 from extractor.lexicon import bits, meanings
-from extractor.walk import MARK
+from extractor.walk import MARK, slices
 
 # Ranges of neighbours: the block itself, the one before and after, a few before and after, all before and after.
 _NEIGHBOURS = np.array([[0, -1, 1, -4, 1, -(10**9), 1], [1, 0, 2, 0, 5, 0, 10**9]])[:, :, None]
@@ -36,8 +36,8 @@ class Features:
         self.block_bits: NDArray[np.uint64] = layout.inherited(self.own_bits)[layout.owners]
         self._in_heading = (self.block_bits & _HEADINGS).astype(np.bool_)
         # Marks show where links and images were, so equal text is taken for a repeat only with equal markup.
-        squeezed, self._starts, self._ends = layout.squeezed, layout.offsets[layout.starts], layout.offsets[layout.ends]
-        self.texts = [squeezed[a:b] for a, b in zip(self._starts.tolist(), self._ends.tolist(), strict=True)]
+        self._starts, self._ends = layout.offsets[layout.starts], layout.offsets[layout.ends]
+        self.texts = slices(layout.squeezed, self._starts, self._ends)
         self._link_shares = layout.linked_lengths / layout.lengths
         self._containers = self._find_containers()
         self.groups = self._find_groups()

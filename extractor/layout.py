@@ -1,13 +1,14 @@
 """A page cut into blocks, as arrays. A block is a run of text between two block-level tags or line breaks."""
 
 import re
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from extractor import walk
-from extractor.walk import MARK, Events, Pieces
+from extractor.walk import MARK, Events, slices
 
 Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]
@@ -99,6 +100,15 @@ class Layout:
     def __len__(self) -> int:
         return len(self.starts)
 
+    @cached_property
+    def link_events(self) -> Indices:
+        return (self.link_steps > 0).nonzero()[0]
+
+    @cached_property
+    def link_targets(self) -> bytes:
+        """The href of each of `link_events`, and a mark after it."""
+        return MARK.join([*self.heads.some(self.link_events, skip=1), b""])
+
     def element_at(self, events: Indices) -> Indices:
         """The innermost element that is open after each event."""
         places: Indices = self._level_keys.searchsorted(self._event_keys[events], "right")
@@ -124,7 +134,7 @@ class Layout:
 
     def block_texts(self, blocks: Indices | slice) -> list[str]:
         """The text of some blocks, with single spaces."""
-        texts = Pieces(self.texts, self._marks[self.starts[blocks]], self._marks[self.ends[blocks]]).some(slice(None))
+        texts = slices(self.texts, self._marks[self.starts[blocks]], self._marks[self.ends[blocks]])
         joined = _NOT_UTF8.join(texts).translate(_TO_SPACE, MARK)
         for lead, spaces in _ODD_SPACES:
             if lead in joined:

@@ -113,13 +113,16 @@ for _name, _words in _CLASS_WORDS.items():
 
 def meanings(layout: Layout) -> NDArray[np.uint64]:
     """The bits of each element's own tag and class words."""
-    mark = b" " + MARK
-    stems = _stems(mark + mark.join(layout.heads.some(layout.opens, skip=1)))
-    rows = _ROWS.take(_slots(stems))
-    found = np.bitwise_or.reduceat(_ROW_BITS.take(rows) * (_ROW_STEMS.take(rows) == stems), (stems == 0).nonzero()[0])
+    heads, mark, found = layout.heads, b" " + MARK, _TAG_BITS[layout.tags]
+    has_words = (heads.ends - heads.starts)[layout.opens] > 1
     # The classes of a wrapper round the whole page, such as "has-sidebar", say nothing about its parts.
-    found[layout.lasts - layout.firsts > 0.9 * len(layout)] = 0
-    return found | _TAG_BITS[layout.tags]
+    elements = (has_words & (layout.lasts - layout.firsts <= 0.9 * len(layout))).nonzero()[0]
+    if len(elements):
+        stems = _stems(mark + mark.join(heads.some(layout.opens[elements], skip=1)))
+        rows = _ROWS.take(_slots(stems))
+        of_words = _ROW_BITS.take(rows) * (_ROW_STEMS.take(rows) == stems)
+        found[elements] |= np.bitwise_or.reduceat(of_words, (stems == 0).nonzero()[0])
+    return found
 
 
 def bits(names: str) -> np.uint64:

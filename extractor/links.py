@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import compress
 from typing import overload
 from urllib.parse import unquote, urljoin
 
@@ -64,8 +65,9 @@ class Links(Sequence[Link]):
         self._events: Indices = (content.layout.codes == walk.LINK).nonzero()[0]
 
     def hrefs(self) -> list[str]:
-        joined = walk.MARK + walk.MARK.join(self._content.layout.heads.some(self._events))
-        return joined.decode(errors="replace").split(f"\0{walk.LINK:c}")[1:]
+        layout = self._content.layout
+        targets = layout.link_targets.decode(errors="replace").split("\0")
+        return list(compress(targets, (layout.codes[layout.link_events] == walk.LINK).tolist()))
 
     def __len__(self) -> int:
         return len(self._events)
@@ -105,8 +107,7 @@ class Links(Sequence[Link]):
 
 def find_attachments(layout: Layout, base: str) -> list[Attachment]:
     """Links whose target or text ends in a document's extension: `download?id=7` is often named "Form.doc"."""
-    events = (layout.link_steps > 0).nonzero()[0]
-    targets = walk.MARK.join(layout.heads.some(events)) + walk.MARK
+    events, targets = layout.link_events, layout.link_targets
     extensions: dict[int, bytes] = {}
     for match in _DOCUMENT.finditer(layout.squeezed):
         event = int(layout.offsets.searchsorted(match.start())) - 1

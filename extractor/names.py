@@ -16,7 +16,7 @@ _CHINESE_BYLINE = re.compile(
     r"((?:(?!来源|來源|时间|发布|编辑|责任|日期|浏览|点击|报道)[\w·、]){2,20})"
 )
 _POSTER = re.compile(r"(?:(?:Post|Posted|Started) by|Thread starter) (\S+)")
-_SIGNS_OF_BYLINES = ("By", "by", "BY", "Aut", "starter", "者", "撰", "文")
+_SIGN_OF_BYLINE = re.compile("By|by|BY|Aut|starter|者|撰|文")
 # Words that follow a name in a byline without any punctuation.
 _AFTER_NAME = re.compile(
     r"(?:,? |(?<=[a-z]))(?:Updated|Published|Posted|Last|Reviewed|Edited|On|In|Share|Follow"
@@ -46,7 +46,7 @@ def plausible_name(text: str, strict: bool = False) -> str | None:
 def author_in_byline(lines: list[str]) -> str | None:
     """The first author that these lines name. A lead, such as "Written by", may stand alone before the name."""
     for line, following in pairwise([*lines, ""]):
-        if not any(map(line.__contains__, _SIGNS_OF_BYLINES)):
+        if not _SIGN_OF_BYLINE.search(line):
             continue
         if _LEAD_ALONE.fullmatch(line):
             line = f"作者：{following}" if "作" in line else f"By {following}"

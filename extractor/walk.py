@@ -28,6 +28,10 @@ _SEPARATOR_BYTES = np.frombuffer(_SEPARATOR.encode(), np.uint8)
 _SEPARATOR_NUMBER = _SEPARATOR_BYTES.view("<u8")[0]
 
 
+def slices(buffer: bytes, starts: NDArray[np.intp], ends: NDArray[np.intp]) -> list[bytes]:
+    return [buffer[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
+
+
 class Pieces(NamedTuple):
     """Stretches of one buffer. An object for each would cost more to make, reach and free than to use."""
 
@@ -40,11 +44,7 @@ class Pieces(NamedTuple):
 
     def some(self, places: NDArray[np.intp] | slice, skip: int = 0) -> list[bytes]:
         """Some of the pieces, less their first `skip` bytes."""
-        buffer, bounds = (
-            self.buffer,
-            zip((self.starts[places] + skip).tolist(), self.ends[places].tolist(), strict=True),
-        )
-        return [buffer[start:end] for start, end in bounds]
+        return slices(self.buffer, self.starts[places] + skip, self.ends[places])
 
 
 class Events(NamedTuple):
@@ -107,9 +107,10 @@ def walk(tree: etree._Element) -> Events:
     places = places[np.ndarray(len(output) - 7, "<u8", output, strides=(1,))[places] == _SEPARATOR_NUMBER]
     heads = Pieces(output, places[:-1:2] + 8, places[1::2])
     # Keep each text with the last byte of the separator before it, which becomes its mark.
-    is_text = np.arange(len(places)) % 2 == 1
-    bounds = places + 7 * is_text
-    sizes = bounds[1:] - bounds[:-1]
-    texts = array[bounds[0] : bounds[-1]][is_text[:-1].repeat(sizes)]
+    sizes = places[1:] - places[:-1]
+    sizes[::2] += 7
+    sizes[1::2] -= 7
+    is_text = np.frombuffer(b"\0\1" * (len(sizes) // 2), np.bool_)
+    texts = array[places[0] : places[-1]][is_text.repeat(sizes)]
     texts[sizes[1::2].cumsum() - sizes[1::2]] = 0
     return Events(heads, texts.tobytes())
