@@ -89,7 +89,8 @@ class Servers:
         return max(min(timeit.repeat(ping, number=1, repeat=5)) for ping in pings)
 
     def close(self) -> None:
-        self.redis.close()
+        # A thread that is still on its last request would take a closed connection for an outage.
+        self.redis.connection_pool.disconnect(inuse_connections=False)
         self._mongo.close()
 
 

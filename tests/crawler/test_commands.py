@@ -3,12 +3,15 @@ import io
 import socket
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import psutil
 import pytest
+import redis
 from local_web import fan, page, prose
 
+from crawler.servers.connections import Servers
 from crawler.servers.local import LocalServers
 
 LAW = "The court held that the contract was void. " * 3
@@ -130,6 +133,16 @@ def test_an_unreachable_server_gets_one_line_without_its_password(isolated, serv
         isolated.env["TOPICHOUND_MONGO_URL"] = f"mongodb://{address}"
         (line,) = isolated("status", status=1).stderr.splitlines()
     assert f"cannot reach {down}" in line and "sesame" not in line
+
+
+def test_closing_the_servers_lets_a_request_under_way_finish(servers, redis_client, name, eventually):
+    closing = Servers(redis.Redis.from_url(servers.redis_url, client_name=name, socket_timeout=None), servers.mongo_url)
+    with ThreadPoolExecutor(1) as thread:
+        popped = thread.submit(closing.redis.blpop, name, 120)
+        eventually(lambda: any((c["name"], c["cmd"]) == (name, "blpop") for c in redis_client.client_list()))
+        closing.close()
+        redis_client.rpush(name, "last")
+        assert popped.result()[1] == b"last"
 
 
 def test_local_servers_are_private_fit_a_long_home_and_stop_when_idle(isolated, tmp_path, eventually):
