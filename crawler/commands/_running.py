@@ -46,16 +46,11 @@ class _Meter:
 def work(servers: Servers, crawls: Sequence[Crawl], count: int, *, wait: bool = False) -> None:
     """Run workers until the crawls have ended. Ctrl-C and SIGTERM stop them cleanly."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    meters, is_live = [outlasting(_Meter, crawl) for crawl in crawls], sys.stderr.isatty() and bool(crawls)
-    is_live = is_live and not logs_are_json()
+    meters = [outlasting(_Meter, crawl) for crawl in crawls]
+    show = _show_live if meters and sys.stderr.isatty() and not logs_are_json() else _log_progress
     with Workers(servers, [crawl.name for crawl in crawls], count, wait=wait) as workers:
         try:
-            if is_live:
-                _show_live(workers, meters)
-            while not is_live and not workers.wait(_LOG_SECONDS):
-                with contextlib.suppress(*SERVER_ERRORS):  # the workers say so
-                    for meter in meters:
-                        logger.info("%s", meter.line())
+            show(workers, meters)
         except KeyboardInterrupt:
             logger.info("Stopping once the pages under way are stored. The same command resumes.")
             raise
@@ -66,6 +61,16 @@ def crawl_to_the_end(servers: Servers, crawl: Crawl, count: int) -> None:
     started = time.monotonic()
     work(servers, [crawl], count)
     outlasting(_summarise, crawl, time.monotonic() - started)
+
+
+def _log_progress(workers: Workers, meters: Sequence[_Meter]) -> None:
+    due = time.monotonic() + _LOG_SECONDS
+    while not workers.wait(max(due - time.monotonic(), 0)):
+        if time.monotonic() >= due:  # the wait also ends when one of several workers does
+            with contextlib.suppress(*SERVER_ERRORS):  # the workers say so
+                for meter in meters:
+                    logger.info("%s", meter.line())
+            due = time.monotonic() + _LOG_SECONDS
 
 
 def _show_live(workers: Workers, meters: Sequence[_Meter]) -> None:

@@ -36,7 +36,8 @@ def run(arguments: argparse.Namespace) -> int:
             export.write(sys.stdout.buffer, arguments.format or "jsonl")
         else:
             export.save(arguments.output, arguments.format)
-        logger.info("Wrote %s page%s to %s.", f"{export.written:,}", "s" * (export.written != 1), arguments.output)
+        place = "standard output" if arguments.output == "-" else arguments.output
+        logger.info("Wrote %s page%s to %s.", f"{export.written:,}", "s" * (export.written != 1), place)
         if export.pruned:
             logger.warning("Left out %s pages whose originals were pruned.", f"{export.pruned:,}")
         elif not export.written:

@@ -17,7 +17,7 @@ class Server:
 
     def __init__(self, process):
         self.process = process
-        self.url = re.search(r"http://\S+(?=/ )", process.stderr.readline())[0]
+        self.url = next(found[1] for line in process.stderr if (found := re.search(r"is at (\S+)/ ", line)))
 
     def __call__(self, method, path, body=None, status=200, headers=None, **parameters):
         """The decoded answer, whose status is checked."""
