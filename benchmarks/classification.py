@@ -46,10 +46,11 @@ def held_out(name, train, test, vectors):
     data = PageClassifier(vectors=vectors).fit(*examples_of(train, vectors)).model_.to_bytes()
     training = time.process_time() - started
     model, answers, seconds = PageModel.from_bytes(data), [], 0
+    model.predict([analyse(b"The first page builds the tables.")])
     for first in range(0, len(test), 16):
         records, pages = zip(*pages_of(test[first : first + 16]), strict=True)
         for page in pages:
-            _ = page.terms, page.hrefs  # a crawl has these already
+            _ = page.terms, page.title, page.hrefs  # extraction, which a crawl has done already
             page.drop_tree()
         started = time.process_time()
         given = model.predict(pages)

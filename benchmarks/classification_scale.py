@@ -1,4 +1,4 @@
-"""Time and memory of `train` and `cluster` on a folder of pages, each spliced from lines of four WebKB pages."""
+"""Time and memory of the classification commands on pages that are each spliced from four WebKB pages."""
 
 import argparse
 import os
@@ -18,7 +18,7 @@ def measure(*words):
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"{words[0]} failed")
-    print(f"{words[0]}: {usage.ru_utime + usage.ru_stime:.0f} s of CPU, {usage.ru_maxrss // 1024} MB")
+    print(f"{words[0]}: {usage.ru_utime + usage.ru_stime:.1f} s of CPU, {usage.ru_maxrss // 1024} MB")
 
 
 def main():
@@ -36,6 +36,8 @@ def main():
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text("\n".join(["<html>", *spliced]), encoding="utf-8")
         measure("train", f"{scratch}/model", f"{scratch}/pages")
+        measure("classify", f"{scratch}/model", f"{scratch}/pages")
+        measure("evaluate", f"{scratch}/pages")
         measure("cluster", f"{scratch}/pages")
 
 

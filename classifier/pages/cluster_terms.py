@@ -1,4 +1,4 @@
-"""The words that describe a cluster."""
+"""The terms that pages are clustered by, and the words that describe a cluster."""
 
 import re
 from collections import Counter
@@ -7,16 +7,47 @@ from itertools import combinations
 
 import numpy as np
 from scipy.sparse import csr_matrix
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from classifier.pages.folds import Indices
-from extractor import fold
+from classifier.pages.hashing import hash_terms
+from extractor import Terms, fold
 
+_MOST_TERMS = 35_000
+_PARTICLES = frozenset("的了是在和与及或这那也都而对于把被")  # a pair with one of these is seldom a word
 _CANDIDATES = 40
 _TERMS_SHOWN = 10
 _PAIRS_SHOWN = 5
 _LONGEST_WORD = 8
 _SAME_WORD = 0.7  # a character that adjoins a term this often is part of the same word
 _HAN = "[\u3400-\u9fff]"
+
+
+def shared_terms(texts: Sequence[str]) -> tuple[csr_matrix, list[str]]:
+    """Counts (texts x terms) of the most widespread terms that say something, and those terms."""
+    counted = [np.unique(hash_terms(Terms(text)), return_counts=True) for text in texts]
+    hashes, spread = np.unique(np.concatenate([own for own, _ in counted]), return_counts=True)
+    shared = np.sort(hashes[np.argsort(-spread, kind="stable")[: min(np.sum(spread > 1), _MOST_TERMS)]])
+    names = np.full(len(shared), "", object)
+    padded = np.append(shared, -1)  # for a hash beyond the last
+    columns, counts = [], []
+    for text, (own, times) in zip(texts, counted, strict=True):
+        found = shared.searchsorted(own)
+        is_shared = padded[found] == own
+        columns.append(found[is_shared].astype(np.int32))
+        counts.append(times[is_shared].astype(np.float32))
+        if len(unnamed := columns[-1][names[columns[-1]] == ""]):
+            terms = Terms(text)
+            _, _, places = np.intersect1d(shared[unnamed], hash_terms(terms), return_indices=True)
+            names[unnamed] = [terms[place] for place in places.tolist()]
+    ends = np.cumsum([0, *map(len, columns)])
+    matrix = csr_matrix((np.concatenate(counts), np.concatenate(columns), ends), shape=(len(texts), len(shared)))
+    chosen = [column for column, name in enumerate(names) if _says_something(name)]
+    return matrix[:, chosen], names[chosen].tolist()
+
+
+def _says_something(term: str) -> bool:
+    return len(term) > 1 and not term[0].isdigit() and term not in ENGLISH_STOP_WORDS and _PARTICLES.isdisjoint(term)
 
 
 class TermProfile:

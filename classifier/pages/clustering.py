@@ -1,6 +1,5 @@
 """Subtopics without labels: k-means on latent semantic vectors, under a choice of similarity."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import isqrt
@@ -9,24 +8,20 @@ from typing import Literal, get_args
 import numpy as np
 from scipy.sparse import csr_matrix
 from sklearn.cluster import KMeans
-from sklearn.feature_extraction import DictVectorizer
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, TfidfTransformer
+from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.metrics import silhouette_score
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
-from classifier.pages.cluster_terms import TermProfile
+from classifier.pages.cluster_terms import TermProfile, shared_terms
 from classifier.pages.folds import Indices
 from classifier.pages.vocabulary import Floats
-from extractor import tokenize
 
 Similarity = Literal["cosine", "jaccard", "dice"]
 SIMILARITIES: tuple[Similarity, ...] = get_args(Similarity)
 
 MOST_LETTERS = 10_000  # of a page
 
-_PARTICLES = frozenset("的了是在和与及或这那也都而对于把被")  # a pair with one of these is seldom a word
-_MOST_TERMS = 30_000
 _MOST_DIMENSIONS = 100
 _LANDMARKS = 600
 _SAMPLE = 2000  # pages on which numbers of clusters are compared
@@ -50,7 +45,8 @@ def find_clusters(texts: Sequence[str], count: int | None = None, similarity: Si
         raise ValueError(f"no similarity is called {similarity!r}: choose from {', '.join(SIMILARITIES)}")
     if len(texts) < max(count or 0, 3):
         raise ValueError(f"clustering needs at least {max(count or 0, 3)} pages, and there are {len(texts)}")
-    counts, terms = _shared_terms(texts)
+    texts = [text[:MOST_LETTERS] for text in texts]
+    counts, terms = shared_terms(texts)
     places = np.flatnonzero(counts.getnnz(axis=1))
     if len(places) < max(count or 0, 3):
         raise ValueError(f"only {len(places)} of the {len(texts)} pages share words with another: too few to cluster")
@@ -64,7 +60,7 @@ def find_clusters(texts: Sequence[str], count: int | None = None, similarity: Si
         rows = np.flatnonzero(assigned == number)
         closeness = points[rows] @ points[rows].mean(axis=0)
         typical = places[rows[np.argsort(-closeness, kind="stable")]]
-        sample = "\n".join(texts[place][:MOST_LETTERS] for place in typical[:40])
+        sample = "\n".join(texts[place] for place in typical[:40])
         clusters.append(Cluster(typical.tolist(), *profile.describe(rows, sample), min(float(closeness.mean()), 1.0)))
     return sorted(clusters, key=lambda cluster: -len(cluster.pages))
 
@@ -76,19 +72,6 @@ def similarities(these: Floats, those: Floats, similarity: Similarity) -> Floats
     wholes = {"cosine": np.sqrt(left * right), "dice": (left + right) / 2, "jaccard": left + right - shared}
     result: Floats = shared / np.maximum(wholes[similarity], 1e-12)
     return result
-
-
-def _shared_terms(texts: Sequence[str]) -> tuple[csr_matrix, list[str]]:
-    vectorizer = DictVectorizer(dtype=np.float32, sort=False)
-    counts = vectorizer.fit_transform(Counter(tokenize(text[:MOST_LETTERS])) for text in texts)
-    names, spread = vectorizer.feature_names_, counts.getnnz(axis=0)
-    shared = np.argsort(-spread, kind="stable")[: np.sum(spread > 1)]
-    chosen = [column for column in shared if _says_something(names[column])][:_MOST_TERMS]
-    return counts[:, chosen], [names[column] for column in chosen]
-
-
-def _says_something(term: str) -> bool:
-    return len(term) > 1 and not term[0].isdigit() and term not in ENGLISH_STOP_WORDS and _PARTICLES.isdisjoint(term)
 
 
 def _latent(counts: csr_matrix, clusters: int) -> Floats:

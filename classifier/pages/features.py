@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice, pairwise
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,6 +29,7 @@ class Features:
         return bool(np.any(self.keys >> HASH_BITS == channel))
 
 
+Item = TypeVar("Item")
 Pages = Iterable[Page | Features]
 
 
@@ -35,10 +37,15 @@ def keys_of(hashes: Hashes, channel: int | Hashes) -> Hashes:
     return (hashes * MIXER) >> np.uint32(32 - HASH_BITS) | np.uint32(channel) << np.uint32(HASH_BITS)
 
 
+def batches(items: Iterable[Item]) -> Iterator[list[Item]]:
+    rest = iter(items)
+    while batch := list(islice(rest, _BATCH)):
+        yield batch
+
+
 def described_batches(pages: Pages, channels: Sequence[int]) -> Iterator[list[Features]]:
     """The pages' features in these channels, a few pages at a time. Features stand for themselves."""
-    rest = iter(pages)
-    while batch := list(islice(rest, _BATCH)):
+    for batch in batches(pages):
         counted = _count([Reading(page) for page in batch if isinstance(page, Page)], channels)
         yield [next(counted) if isinstance(page, Page) else page for page in batch]
 

@@ -7,6 +7,7 @@ from typing import Any
 from classifier.pages.model import PageModel
 from classifier.pages.page_type import PageTypes
 from crawler.errors import UsageError
+from crawler.labelling.reading import extracted_batches, pages_in
 from crawler.sources import read_pages
 
 BUILT_IN = "page-type"
@@ -26,11 +27,13 @@ def load_model(model: str | Path) -> PageModel | PageTypes:
 
 def classify_sources(model: PageModel | PageTypes, sources: Iterable[str | Path]) -> Iterator[dict[str, Any]]:
     """One record per source, in order. One that cannot be read has an `error` and no label."""
-    for source in read_pages(sources):
-        label, confidence = model.predict([source.page])[0] if source.page else (None, None)
-        yield {
-            "source": source.name,
-            "label": label,
-            "confidence": confidence and round(confidence, 4),
-            "error": source.error,
-        }
+    for batch in extracted_batches(read_pages(sources)):
+        answers = iter(model.predict(pages_in(batch)))
+        for source in batch:
+            label, confidence = next(answers) if source.page else (None, None)
+            yield {
+                "source": source.name,
+                "label": label,
+                "confidence": confidence and round(confidence, 4),
+                "error": source.error,
+            }

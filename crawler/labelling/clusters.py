@@ -2,13 +2,17 @@
 
 import logging
 from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from classifier.pages.clustering import MOST_LETTERS, Similarity, find_clusters
-from crawler.crawl import Crawl
 from crawler.errors import UsageError
+from crawler.labelling.reading import extracted_batches
 from crawler.sources import read_pages
+
+if TYPE_CHECKING:  # a folder needs no database drivers
+    from crawler.crawl import Crawl
 
 logger = logging.getLogger(__name__)
 
@@ -24,7 +28,7 @@ class _Text(NamedTuple):
 
 
 def cluster_crawl(
-    crawl: Crawl, count: int | None = None, similarity: Similarity = "cosine", limit: int = MOST_PAGES
+    crawl: "Crawl", count: int | None = None, similarity: Similarity = "cosine", limit: int = MOST_PAGES
 ) -> list[dict[str, Any]]:
     """One record per cluster of the crawl's best `limit` kept pages, duplicates left out."""
     _check(count)
@@ -42,7 +46,7 @@ def cluster_sources(
     """One record per cluster of these files, folders and URLs. Needs no server."""
     _check(count)
     texts: list[_Text] = []
-    for source in read_pages(sources):
+    for source in chain.from_iterable(extracted_batches(read_pages(sources))):
         if source.page is None:
             logger.warning("skipped %s: %s", source.name, source.error)
         elif len(texts) == MOST_PAGES:

@@ -9,6 +9,7 @@ from pathlib import Path
 from classifier.pages.features import Features
 from crawler.errors import UsageError
 from crawler.labelling.progress import with_progress
+from crawler.labelling.reading import extracted_batches
 from crawler.sources import read_pages
 from dedup.local import find_duplicates
 from extractor import Page
@@ -41,18 +42,21 @@ def read_examples(folder: str | Path, describe: Callable[[list[Page]], list[Feat
     """Read every page once and keep only its features. Files that are no page are skipped by name."""
     examples = Examples()
     files = _files_by_label(Path(folder), examples)
-    listed = [(label, path) for label in files for path in files[label]]
+    paths = [path for label in files for path in files[label]]
+    listed = ((label, path) for label in files for path in files[label])
 
     def pages() -> Iterator[tuple[str, Page]]:
-        for label, path in with_progress(listed, "Reading pages"):
-            (source,) = read_pages([path])
-            if source.page is None or not (source.page.full_text or source.page.title or source.page.hrefs):
-                examples.skip(path, source.error or "no text")
-                continue
-            examples.pages += describe([source.page])
-            examples.labels.append(label)
-            examples.groups.append(str(path))
-            yield str(path), source.page
+        for batch in extracted_batches(read_pages(with_progress(paths, "Reading pages"))):
+            usable: list[tuple[str, Page]] = []
+            for source, (label, path) in zip(batch, listed, strict=False):
+                if (page := source.page) and (page.text or page.full_text or page.title or page.hrefs):
+                    usable.append((str(path), page))
+                    examples.labels.append(label)
+                    examples.groups.append(str(path))
+                else:
+                    examples.skip(path, source.error or "no text")
+            examples.pages += describe([page for _, page in usable])
+            yield from usable
 
     duplicates = find_duplicates(pages())
     examples.groups = [duplicates[name].original if name in duplicates else name for name in examples.groups]

@@ -1,10 +1,13 @@
 import subprocess
 import sys
 from dataclasses import replace
+from zlib import crc32
 
+import numpy as np
 import pytest
 from labelled_pages import html, prose
 
+from classifier.pages.estimators import PageVectorizer
 from classifier.pages.model import SIGNATURE, PageModel
 from classifier.pages.page_type import page_type_model, page_types
 from extractor import analyse
@@ -26,6 +29,24 @@ def test_files_that_are_no_sound_model_are_refused_with_the_cause():
     ]:
         with pytest.raises(ValueError, match=cause):
             PageModel.from_bytes(damaged)
+
+
+def test_features_stay_what_saved_models_hold():
+    """If this fails, earlier model files would give wrong labels: the change needs a new format version."""
+    markup = (
+        '<title>Ruling 7 | Courts</title><meta name="author" content="Clerk"><body class="post"><h1>Ruling 7</h1>'
+        '<p>法院经审理认为，双方签订的合同合法有效。<br><a href="/appeals/12">The appeal</a> failed.</p>'
+    )
+    vectorizer = PageVectorizer(["text", "key-tags", "structure", "url", "first words", "sizes"])
+    (features,) = vectorizer.describe([analyse(markup.encode(), "https://site.example/rulings/7")])
+    assert crc32(features.keys.astype("<u4").tobytes()) == 0
+
+
+def test_a_page_gets_the_same_answer_alone_and_among_others():
+    pages = [analyse(html("law", seed).encode()) for seed in range(20)]
+    pages[3:3] = [analyse(b"<p></p>"), analyse(b"plain words"), pages[2]]
+    model = page_type_model()
+    assert model.probabilities(pages) == pytest.approx(np.vstack([model.probabilities([page]) for page in pages]))
 
 
 def test_no_pages_have_no_probabilities():
