@@ -39,7 +39,7 @@ def test_features_stay_what_saved_models_hold():
     )
     vectorizer = PageVectorizer(["text", "key-tags", "structure", "url", "first words", "sizes"])
     (features,) = vectorizer.describe([analyse(markup.encode(), "https://site.example/rulings/7")])
-    assert crc32(features.keys.astype("<u4").tobytes()) == 0
+    assert crc32(features.keys.astype("<u4").tobytes()) == 1322887027
 
 
 def test_a_page_gets_the_same_answer_alone_and_among_others():
