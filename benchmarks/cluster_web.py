@@ -21,7 +21,8 @@ WORDS = ["".join(_rng.choices("bcdfglmnprstaeiou", k=_rng.randint(3, 9))) for _ 
 class Web:
     """Each host is a tree of pages, so one lost link loses pages. Some links redirect, and some are dead."""
 
-    def __init__(self, pages: int, hosts: int, paragraphs: int = 1) -> None:
+    def __init__(self, pages: int, hosts: int, paragraphs: int = 1, latency: float = 0) -> None:
+        self.latency = latency
         self.port, self.per_host, self._paragraphs = free_port(), pages // hosts, paragraphs
         self.addresses = [f"127.77.{number // 250}.{number % 250 + 1}" for number in range(hosts)]
         self.times: defaultdict[str, list[float]] = defaultdict(list)
@@ -85,4 +86,9 @@ class _Connection(asyncio.Protocol):
         self._received += data
         if self._received.endswith(b"\r\n\r\n"):
             path, self._received = self._received.split(b" ")[1].decode(), b""
-            self._transport.write(self._web.answer(self._transport.get_extra_info("sockname")[0], path))
+            answer = self._web.answer(self._transport.get_extra_info("sockname")[0], path)
+            asyncio.get_running_loop().call_later(self._web.latency, self._send, answer)
+
+    def _send(self, answer: bytes) -> None:
+        if not self._transport.is_closing():
+            self._transport.write(answer)

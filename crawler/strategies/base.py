@@ -74,7 +74,10 @@ class Strategy:
             settle_groups(self.crawl.store.pages)
 
     def window(self) -> int:
-        """The most pages that may be leased and not yet acked, over all workers. Called on another thread."""
+        """The most pages that may be leased and not yet acked, over all workers; entry points may exceed it.
+
+        Called on another thread.
+        """
         return NO_LIMIT
 
     def floor(self) -> float:

@@ -57,6 +57,17 @@ def test_a_queued_link_rises_but_does_not_fall_and_keeps_its_shortest_path(open_
     assert list(frontier.queued()) == [(url, 0.125)]
 
 
+def test_only_entry_points_are_leased_beyond_the_window(open_frontier, origins):
+    frontier, (a, b, *_) = open_frontier(), origins
+    entry_points = [f"{a}/{n}" for n in range(3)]
+    frontier.add([Link(url, 1) for url in entry_points] + [Link(f"{b}/{n}", 0.5, Entry(depth=1)) for n in range(3)])
+    first, second = worker(frontier), worker(frontier)
+    leases = first.lease(9, window=2).leases
+    assert [lease.url for lease in leases] == entry_points and not second.lease(9, window=2).leases
+    finish(first, leases[:2])
+    assert urls(second.lease(9, window=2)) == [b + "/0"]
+
+
 def test_empty_is_not_finished_while_a_link_is_leased(open_frontier, origins):
     frontier = open_frontier()
     frontier.add([Link(origins[0] + "/", 1)])

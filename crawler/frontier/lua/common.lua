@@ -57,6 +57,8 @@ local function bucket_of(link)
   return string.format('%04x', bucket), string.format('%.0f', id)
 end
 
+local function depth_of(entry) return (struct.unpack('>I2', entry, 7)) end
+
 -- Names the barren part of a site that a link came from.
 local function section_of(origin, entry) return origin .. ' ' .. struct.unpack('>I2', entry, 17) end
 

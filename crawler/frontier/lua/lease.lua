@@ -1,6 +1,6 @@
 -- Leases the best links of the origins that may be asked now.
 -- Arguments: those of release.lua, then room (of this worker),
--- window (leases over all workers), floor (see Strategy.floor).
+-- window (leases over all workers, which entry points may exceed), floor (see Strategy.floor).
 -- Returns: status, revision, scope length, cookie count, pushed seeds, ending, ms until an origin is due,
 -- the time, when the frontier was last mended, whether it needs its steward at once, leases.
 local AT_ONCE = 8 -- requests to one host, when there is no delay
@@ -14,7 +14,7 @@ local status, revision, cookies, agent, delay, max_pages, per_site, requests, le
 if not is_intact() then return { status == 'deleted' and status or 'lost', 0, 0, 0, 0, '', DAY, now, 0, 1, {} } end
 local mended_at, unsettled_until, gate = unpack(call('HMGET', STATE, 'mended_at', 'unsettled_until', 'gate'))
 delay, max_pages, per_site, requests = tonumber(delay), tonumber(max_pages), tonumber(per_site), tonumber(requests)
-room = math.min(room, window - leased)
+room, window = tonumber(room), window - leased
 if status ~= 'running' or halt or not is_alive(worker) or call('EXISTS', SHORTAGE) == 1 then room = 0 end
 
 local HELD = CRAWL .. 'held:' .. worker
@@ -63,6 +63,10 @@ local function serve(origin, score)
   local link = join(origin, member)
   local bucket, id = bucket_of(link)
   local entry = call('HGET', CRAWL .. 'entries:' .. bucket, id)
+  if #leases >= window and depth_of(entry) > 0 then -- an entry point is fetched whatever is learned
+    room = 0
+    return
+  end
 
   local function pop()
     dequeue(origin, member)

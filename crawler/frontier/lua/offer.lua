@@ -20,7 +20,7 @@ local function offer()
         local better = is_better and entry or old
         local kind = string.char(math.min(old:byte(KIND), entry:byte(KIND)))
         local barren = string.char(math.min(old:byte(BARREN), entry:byte(BARREN)))
-        local depth = math.min((struct.unpack('>I2', old, 7)), (struct.unpack('>I2', entry, 7)))
+        local depth = math.min(depth_of(old), depth_of(entry))
         local merged = old:sub(1, 1) .. kind .. old:sub(3, 4) .. barren .. better:sub(6, 6) .. struct.pack('>I2', depth)
           .. better:sub(9)
         if merged ~= old then call('HSET', entries, id, merged) end
