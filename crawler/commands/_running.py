@@ -12,6 +12,7 @@ from crawler.crawl import Crawl
 from crawler.errors import NotFoundError, TopichoundError
 from crawler.logs import logs_are_json
 from crawler.operations import status
+from crawler.operations.launching import Process
 from crawler.operations.workers import Workers
 from crawler.servers.connections import SERVER_ERRORS, Servers, outlasting
 
@@ -43,12 +44,14 @@ class _Meter:
         return f"{self._crawl.name}{aside}: {_counts(now)}, {speed:.1f} pages/s, {now.queued:,} queued"
 
 
-def work(servers: Servers, crawls: Sequence[Crawl], count: int, *, wait: bool = False) -> None:
+def work(
+    servers: Servers, crawls: Sequence[Crawl], count: int, *, wait: bool = False, ready: list[Process] | None = None
+) -> None:
     """Run workers until the crawls have ended. Ctrl-C and SIGTERM stop them cleanly."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     meters = [outlasting(_Meter, crawl) for crawl in crawls]
     show = _show_live if meters and sys.stderr.isatty() and not logs_are_json() else _log_progress
-    with Workers(servers, [crawl.name for crawl in crawls], count, wait=wait) as workers:
+    with Workers(servers, [crawl.name for crawl in crawls], count, wait=wait, ready=ready) as workers:
         try:
             show(workers, meters)
         except KeyboardInterrupt:
@@ -56,10 +59,10 @@ def work(servers: Servers, crawls: Sequence[Crawl], count: int, *, wait: bool = 
             raise
 
 
-def crawl_to_the_end(servers: Servers, crawl: Crawl, count: int) -> None:
+def crawl_to_the_end(servers: Servers, crawl: Crawl, count: int, ready: list[Process] | None = None) -> None:
     """Work on one crawl and print its summary. Raises TopichoundError if it has failed."""
     started = time.monotonic()
-    work(servers, [crawl], count)
+    work(servers, [crawl], count, ready=ready)
     outlasting(_summarise, crawl, time.monotonic() - started)
 
 

@@ -12,23 +12,25 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    from crawler.operations.launching import launched
     from crawler.servers.local import server_urls
 
     changes, seeds = read_crawl_options(arguments)
-    server_urls(wait=False)  # local ones start while their clients are imported
+    # Local servers and the workers start while this process does its own imports.
+    server_urls(wait=False)
+    with launched([arguments.name], arguments.workers) as ready:
+        from crawler.commands._running import crawl_to_the_end
+        from crawler.operations.register import register
+        from crawler.operations.steer import resume
+        from crawler.servers.connections import connected
+        from crawler.store.crawls import CrawlStore
 
-    from crawler.commands._running import crawl_to_the_end
-    from crawler.operations.register import register
-    from crawler.operations.steer import resume
-    from crawler.servers.connections import connected
-    from crawler.store.crawls import CrawlStore
-
-    with connected() as servers:
-        name = arguments.name
-        is_known = CrawlStore(servers.database, name).exists() or servers.redis.exists(f"{name}:start_urls")
-        if not seeds and not is_known:
-            raise UsageError(f"'{name}' is a new crawl, so it needs an entry point: --seed URL or --seeds FILE")
-        crawl = register(servers, name, changes, seeds, refresh=arguments.refresh)
-        resume(crawl)
-        crawl_to_the_end(servers, crawl, arguments.workers)
+        with connected() as servers:
+            name = arguments.name
+            is_known = CrawlStore(servers.database, name).exists() or servers.redis.exists(f"{name}:start_urls")
+            if not seeds and not is_known:
+                raise UsageError(f"'{name}' is a new crawl, so it needs an entry point: --seed URL or --seeds FILE")
+            crawl = register(servers, name, changes, seeds, refresh=arguments.refresh)
+            resume(crawl)
+            crawl_to_the_end(servers, crawl, arguments.workers, ready)
     return 0

@@ -1,16 +1,16 @@
 """Worker processes on this machine, and their supervision."""
 
+import contextlib
 import logging
 import select
 import socket
-import subprocess
-import sys
 import time
 from collections.abc import Sequence
 from typing import Self
 
 from crawler.errors import TopichoundError
 from crawler.frontier.frontier import Frontier
+from crawler.operations.launching import Process, launch
 from crawler.servers.connections import Servers, outlasting
 from crawler.store.crawls import crawl_names
 
@@ -23,10 +23,17 @@ _SETTLED_SECONDS = 60
 class Workers:
     """Starts workers, replaces any that is killed, and stops them cleanly on leaving the `with` block."""
 
-    def __init__(self, servers: Servers, names: Sequence[str], count: int = 1, *, wait: bool = False) -> None:
-        self._servers, self._names, self._count = servers, names, count
-        self._command = [sys.executable, "-P", "-m", "crawler.worker", *names, *(["--wait"] if wait else [])]
-        self._processes: list[subprocess.Popen[bytes]] = []
+    def __init__(
+        self,
+        servers: Servers,
+        names: Sequence[str],
+        count: int,
+        *,
+        wait: bool = False,
+        ready: list[Process] | None = None,
+    ) -> None:
+        self._servers, self._names, self._count, self._wait, self._ready = servers, names, count, wait, ready
+        self._processes: list[Process] = []
         self._quick_deaths, self._last_death = 0, 0.0
 
     def __enter__(self) -> Self:
@@ -59,10 +66,14 @@ class Workers:
                 self._replace(process)
         return not self._processes
 
-    def _start(self) -> subprocess.Popen[bytes]:
-        return subprocess.Popen(self._command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
+    def _start(self) -> Process:
+        process = self._ready.pop() if self._ready else launch(self._names, wait=self._wait)
+        assert process.stdin
+        with contextlib.suppress(BrokenPipeError):  # it has died already, which `wait` will see
+            process.stdin.write(b"\n")
+        return process
 
-    def _replace(self, process: subprocess.Popen[bytes]) -> None:
+    def _replace(self, process: Process) -> None:
         self._quick_deaths = self._quick_deaths + 1 if time.monotonic() - self._last_death < _SETTLED_SECONDS else 1
         self._last_death = time.monotonic()
         if self._quick_deaths > _MOST_QUICK_DEATHS * self._count:

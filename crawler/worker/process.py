@@ -108,6 +108,8 @@ async def _work(words: Sequence[str]) -> bool:
 
 def main() -> int:
     gc.freeze()  # what the imports made
+    if not os.read(sys.stdin.fileno(), 1):  # the supervisor's word to begin
+        return 0
     try:
         return 0 if uvloop.run(_work(sys.argv[1:])) else 1
     except TopichoundError as error:
