@@ -12,6 +12,7 @@ from urllib.parse import unquote, urlsplit
 _NUMBER = re.compile(r"(?<![0-9A-Za-z])(?=[a-f-]*\d)(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{8,})\b|\d+")
 _TOKEN = re.compile(r"[^\W\d_]+|.", re.S)
 _NAME_WORD = re.compile(r"(?<![.\w?&])[^\W\d_]+|(?<=[\d_])[^\W\d_]+")
+_SEPARATOR = re.compile(r"[\W_]")
 _SPECIAL = re.compile(r"[.^$*+?{}\[\]\\|()]")
 _DIGITS, _HEXADECIMAL = "0", "1"  # free to stand for numbers, since no other digit is left in a shape
 _MOST_TOKENS = 24
@@ -58,6 +59,8 @@ def address_traits(address: str) -> set[str]:
     if _DIGITS in name or _HEXADECIMAL in name:
         traits.add(re.sub(r"(?<=/)[^\W\d]+(?=/)", "*", shape))  # the same numbering in another section
         traits.add(f"{folder}/{_NAME_WORD.sub('WORD', name)}")
+        # Generated names have any number of parts, but begin alike and keep to the same separators.
+        traits.add(f"{folder}/{_TOKEN.findall(name)[0]}[{''.join(sorted(set(_SEPARATOR.findall(name))))}]*")
     return traits
 
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from classifier.templates.addresses import address_of, generalise
+from classifier.templates.addresses import address_of, address_traits, generalise
 from classifier.templates.layout import Link
 from classifier.templates.pattern import BadPattern, Rule, read_pattern
 
@@ -51,6 +51,11 @@ def test_every_generalisation_matches_its_addresses_and_the_last_nothing_else():
 def test_numbers_and_names_are_generalised():
     assert generalise(["/case/2023/5.html", "/case/2024/17.html"])[0] == r"^/case/\d+/\d+\.html$"
     assert generalise(["/sql-abort.html", "/sql-begin.html"])[0] == r"^/sql-[^/]*\.html$"
+
+
+def test_generated_names_of_any_length_share_a_trait_that_their_companion_pages_lack():
+    short, long, companion = map(address_traits, ["/classA_1B.html", "/classA_1C_3_D.html", "/classA_1B-members.html"])
+    assert "/classA[._]*" in short & long - companion
 
 
 def test_an_address_names_the_host_only_if_it_is_another():
