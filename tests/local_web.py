@@ -2,10 +2,12 @@
 
 import contextlib
 import random
+import socket
 import threading
 import time
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import ClassVar
 
 
 @dataclass
@@ -49,6 +51,7 @@ class Site(ThreadingHTTPServer):
     """`routes` maps a path, with or without its query, to markup, a Reply, or a function from a Hit to either."""
 
     request_queue_size = 128
+    _used: ClassVar[set] = set()
 
     def __init__(self, routes, address="127.0.0.1", tls=None):
         super().__init__((address, 0), _Handler)
@@ -57,6 +60,15 @@ class Site(ThreadingHTTPServer):
         self.routes, self.hits = routes, []
         self.url = f"{'https' if tls else 'http'}://{address}:{self.server_port}"
         threading.Thread(target=self.serve_forever, kwargs={"poll_interval": 0.02}, daemon=True).start()
+
+    def server_bind(self):
+        """Never on an earlier site's port: Redis remembers an origin's robots.txt and its failures."""
+        super().server_bind()
+        while self.server_address in self._used:
+            self.socket.close()
+            self.socket, self.server_address = socket.socket(), (self.server_address[0], 0)
+            super().server_bind()
+        self._used.add(self.server_address)
 
     @property
     def page_hits(self):

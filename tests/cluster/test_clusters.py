@@ -98,12 +98,16 @@ def test_workers_whose_clocks_are_days_apart_share_one_delay(own_redis, topichou
     own_redis()
     site, started = serve(fan(40)), datetime.now(UTC)
     topichound("seed", name, "--seed", site.url, "--delay", 0.1)
+    topichound("pause", name)  # until both workers are there
     library = topichound.folder / "clock.so"
     subprocess.run(["cc", "-shared", "-fPIC", "-o", library, "-xc", "-"], input=SHIFTED_CLOCK, text=True, check=True)
     workers = []
     for days in ("3", "-3"):
         topichound.env |= {"LD_PRELOAD": str(library), "DAYS_AHEAD": days}
         workers.append(topichound.start("worker", name, "--wait", "--log-format", "json", stderr=subprocess.PIPE))
+    del topichound.env["LD_PRELOAD"]
+    until(lambda: topichound.rows("status", name)[0]["workers"] == 2)
+    topichound("resume", name)
     until(lambda: pages.count_documents({"status": "fetched"}) == 41)
     for worker in workers:
         worker.terminate()

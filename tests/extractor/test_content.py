@@ -171,14 +171,17 @@ def test_a_page_is_freed_without_the_garbage_collector():
     body = f"<ul>{MENU}</ul>{paragraphs(STORY)}<table><tr><td>a<td>b</table>".encode()
     read_everything(analyse(body))
     gc.collect()
-    gc.disable()
+    gc.set_debug(gc.DEBUG_SAVEALL)
     try:
         page = analyse(body)
         read_everything(page), list(page.links)
         del page
-        assert gc.collect() == 0
+        gc.collect()
+        modules = {str(getattr(each, "__module__", "")) for each in gc.garbage}  # other threads leave garbage too
+        assert not [module for module in modules if module.startswith(("extractor", "lxml"))]
     finally:
-        gc.enable()
+        gc.set_debug(0)
+        gc.garbage.clear()
 
 
 def test_threads_do_not_mix_their_pages():

@@ -91,12 +91,12 @@ def test_a_pdf_that_cannot_be_read_has_a_reason(body, reason):
 
 
 @pytest.mark.parametrize(
-    ("program", "reason"),
-    [("import os; os.kill(os.getpid(), 9)", "crashed"), ("import time; time.sleep(60)", "too heavy")],
+    ("program", "seconds", "reason"),
+    [("import os; os.kill(os.getpid(), 9)", 200, "crashed"), ("import time; time.sleep(200)", 1, "too heavy")],
 )
-def test_a_reader_that_crashes_or_stalls_costs_only_its_pdf(program, reason, monkeypatch, tmp_path):
+def test_a_reader_that_crashes_or_stalls_costs_only_its_pdf(program, seconds, reason, monkeypatch, tmp_path):
     (tmp_path / "reader.py").write_text(program)
     monkeypatch.setattr(pdf, "_READER", tmp_path / "reader.py")
-    monkeypatch.setattr(pdf, "MOST_SECONDS", 2)
+    monkeypatch.setattr(pdf, "MOST_SECONDS", seconds)
     with pytest.raises(Unreadable, match=reason):
         analyse(make_pdf(*PAPER))
