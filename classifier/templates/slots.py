@@ -12,8 +12,7 @@ from lxml.etree import XML, XSLT, _Element, iterwalk, tostring
 
 from classifier.templates.layout import name_of, text_of
 
-LONGEST_VALUE = 500
-
+_LONGEST_VALUE = 500
 _LONGEST_LABEL = 40
 # Not `head`: libxml2 leaves `main` and its like there when a page omits its body tag.
 _HIDDEN = frozenset({"title", "script", "style", "noscript", "template", "svg", "select", "nav", "pre"})
@@ -64,7 +63,7 @@ def labelled_slots(tree: _Element, labels: Collection[str] | None = None) -> dic
     wanted = None if labels is None else _in_the_text(tree, labels)
     for label, slot in () if wanted == set() else chain(_after_colons(tree), _after_elements(tree)):
         label = _tidy(label)
-        if label and 0 < len(slot.value) <= LONGEST_VALUE:
+        if label and 0 < len(slot.value) <= _LONGEST_VALUE:
             slots.setdefault(label, slot)
             if wanted and slots.keys() >= wanted:
                 break
@@ -86,7 +85,7 @@ def placed_slots(tree: _Element, places: Collection[str] | None = None) -> dict[
     values = (
         (place, text_of(element).rstrip("¶")) for place, element in lone if element.tag == "h1" or not _is_link(element)
     )
-    return {place: Slot(Sign.PLACE, value) for place, value in values if 0 < len(value) <= LONGEST_VALUE}
+    return {place: Slot(Sign.PLACE, value) for place, value in values if 0 < len(value) <= _LONGEST_VALUE}
 
 
 def _in_the_text(tree: _Element, labels: Iterable[str]) -> set[str]:

@@ -19,11 +19,8 @@ from classifier.templates.pattern import TARGET
 from classifier.templates.site_map import LinkList, SiteMap
 from classifier.templates.target_map import TargetMap
 
-PATIENCE = 300
-"""Requests that may go unpaid, plus one for every two targets, before sampling stops."""
-PATIENCE_WHEN_LOST = 1500
-"""The same while there are no like pages, or no path to them."""
-
+_PATIENCE = 300  # requests that may go unpaid, plus one for every two targets, before sampling stops
+_PATIENCE_WHEN_LOST = 1500  # the same while there are no like pages, or no path to them
 _SMALLEST_ROUND = 24
 _SAMPLES_PER_GROUP = 12
 _SIBLINGS = 16
@@ -88,7 +85,7 @@ class _Survey:
         self.map.choose_lists(self.map.uncovered(), thorough=True)
         self.paying = {*likeness.targets, *self.map.waypoints(), *samples}
         self.lost = len(self.map.reachable) < max(2, len(likeness.targets) / 2) and len(tried) > 100
-        allowance = (PATIENCE_WHEN_LOST if self.lost else PATIENCE) + len(likeness.targets) // 2
+        allowance = (_PATIENCE_WHEN_LOST if self.lost else _PATIENCE) + len(likeness.targets) // 2
         self.patience = allowance - len(tried - self.paying)
         # The pager under a list of targets is another group than the same pager under the news.
         self.parts = {source: each.place for source, each in reversed(self.map.lists) if len(each.urls) > 1}

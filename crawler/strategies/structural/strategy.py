@@ -22,6 +22,7 @@ logger = logging.getLogger(__name__)
 
 _SCOPE_OPTIONS = ("include", "exclude", "max_depth")
 _JUDGING_OPTIONS = ("keywords", "examples", "counter_examples", "topics", "model", "keep", "min_score")
+_CANNOT_FOLLOW = "the pattern cannot be followed: {}"
 _NOT_KEPT = setting({"kept": False, "score": 0.0, "topics": [], "fields": {}})
 
 
@@ -54,7 +55,7 @@ class StructuralStrategy(Strategy):
         try:
             return (self._current_follower() or self._mapper).judge(visits)
         except BadPattern as error:
-            self._halt(error)
+            self.crawl.frontier.halt(_CANNOT_FOLLOW.format(error))
             return [Verdict() for _ in visits]
 
     def follow_listed(self, titles: Mapping[str, str]) -> Sequence[Follow]:
@@ -70,7 +71,7 @@ class StructuralStrategy(Strategy):
             elif not follower.catch_up(may_fetch=True) or self.crawl.frontier.state().queued:
                 self._check(follower.pattern)
         except BadPattern as error:
-            raise TopichoundError(f"the pattern cannot be followed: {error}") from None
+            raise TopichoundError(_CANNOT_FOLLOW.format(error)) from None
 
     def explain(self, url: str) -> dict[str, Any]:
         mark = self.crawl.store.collection("trail").find_one(url)
@@ -151,9 +152,6 @@ class StructuralStrategy(Strategy):
         elif load_state(self.crawl.store).is_mapping:
             warnings.append("the mapping was cut short, so the pattern may miss targets; run the crawl again with room")
         return [warning for warning in warnings if warning]
-
-    def _halt(self, error: BadPattern) -> None:
-        self.crawl.frontier.halt(f"the pattern cannot be followed: {error}")
 
     def _read_file(self, asset: Asset) -> Pattern:
         try:
