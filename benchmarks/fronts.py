@@ -3,7 +3,7 @@
     uv run benchmarks/fronts.py DATA [--pages 1000] [--files 100] [--cpu]
 
 The crawls are of a site on loopback whose pages are runs of real text from DATA's `wikispeedia` and `fudan` corpora.
-The files are pages of its `wcxb`. benchmarks/classification_scale.py times train, evaluate, cluster and classify.
+The files are pages of its `wcxb`. Train, evaluate, cluster and classify have benchmarks of their own.
 """
 
 import argparse
@@ -178,7 +178,7 @@ def main():
     parser.add_argument("data")
     parser.add_argument("--pages", type=int, default=1000, help="of the small crawl")
     parser.add_argument("--files", type=int, default=100, help="of the small folder")
-    parser.add_argument("--cpu", action="store_true", help="CPU time of all processes, in place of wall time")
+    parser.add_argument("--cpu", action="store_true", help="CPU time, with the servers' from `serve` on")
     arguments = parser.parse_args()
     texts = real_texts(arguments.data)
     records = random.Random(3).sample(read(arguments.data, "wcxb"), 10 * arguments.files)
