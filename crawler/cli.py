@@ -28,7 +28,13 @@ def _build_parser(words: Sequence[str]) -> argparse.ArgumentParser:
     parser = _Parser(prog="topichound", description="Find the pages of a topic, or the pages like a sample.")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     names = [module.name for module in pkgutil.iter_modules(commands.__path__) if not module.name.startswith("_")]
-    for name in words[:1] if words and words[0] in names else names:
+    if words[0] in names:
+        names = [words[0]]
+    else:
+        from importlib.metadata import version
+
+        parser.add_argument("--version", action="version", version=f"%(prog)s {version('topichound')}")
+    for name in names:
         module = importlib.import_module(f"{commands.__name__}.{name}")
         summary = (module.__doc__ or "").partition("\n")[0]
         subparser = subparsers.add_parser(name, help=summary, description=summary, allow_abbrev=False)
