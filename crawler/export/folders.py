@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import BinaryIO
 from urllib.parse import unquote, urlsplit
 
-from crawler.export.originals import Original, content_type
+from crawler.export.originals import Original
 from crawler.export.tables import write_csv
 from crawler.output import to_json
 from crawler.servers.connections import Document
@@ -53,7 +53,7 @@ def _markdown(page: Document, blob: Blob) -> str:
     from extractor import Unreadable, analyse
 
     try:
-        text = analyse(blob.body, page["url"], content_type(blob)).markdown
+        text = analyse(blob.body, page["url"], blob.content_type).markdown
     except Unreadable:
         text = page["text"]
     # JSON values are valid YAML, whatever a title holds.

@@ -19,10 +19,6 @@ def with_originals(crawls: Sequence[Crawl], records: Iterable[Document]) -> Iter
         yield from ((record, found.get(record["url"])) for record in group)
 
 
-def content_type(blob: Blob) -> str:
-    return next((value for name, value in blob.headers if name.lower() == "content-type"), "")
-
-
 def _groups(records: Iterable[Document]) -> Iterator[list[Document]]:
     """Runs of pages of one crawl. A run ends at a PDF, which may be large."""
     group: list[Document] = []

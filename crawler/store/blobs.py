@@ -19,6 +19,10 @@ class Blob(NamedTuple):
     body: bytes
     headers: Sequence[tuple[str, str]] = ()
 
+    @property
+    def content_type(self) -> str:
+        return next((value for name, value in self.headers if name.lower() == "content-type"), "")
+
 
 class Blobs:
     """Part 0 has the blob's name as its `_id`; further parts have `NAME#1` and so on."""

@@ -142,9 +142,8 @@ class CrawlStore:
 
     def read_originals(self, urls: Sequence[str]) -> Iterator[Content]:
         """The fetched bytes of those pages among `urls` that have not been pruned, in no order."""
-        for url, body, headers in self.originals.get_many(urls):
-            content_type = next((value for name, value in headers if name.lower() == "content-type"), "")
-            yield Content(url, body, url, content_type)
+        for blob in self.originals.get_many(urls):
+            yield Content(blob.name, blob.body, blob.name, blob.content_type)
 
     def delete(self) -> None:
         for collection in self._database.list_collection_names():
