@@ -18,7 +18,7 @@ TYPES = {"article": "article", "forum": "forum", "notices": "listing", "manual":
 
 
 def page_of(record):
-    return analyse(record["html"].encode(), record["url"], "text/html; charset=utf-8")
+    return analyse(record["html"].encode(), record.get("url", ""), "text/html; charset=utf-8")
 
 
 def site_of(record):
@@ -35,37 +35,42 @@ def rebuild(records):
         Path(page_type.__file__).with_name(file).write_bytes(classifier.model_.to_bytes())
 
 
+def typed(records):
+    """Each record's type, and the milliseconds that a page takes in batches of 16."""
+    types, seconds = [], 0
+    for first in range(0, len(records), 16):
+        pages = [page_of(record) for record in records[first : first + 16]]
+        for page in pages:
+            _ = page.terms, page.title, page.lang, page.hrefs  # extraction, which a crawl has done already
+            page.drop_tree()
+        started = time.process_time()
+        types += page_type.page_types(pages)
+        seconds += time.process_time() - started
+    return types, seconds / len(records) * 1e3
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", help="the folder that holds wcxb.jsonl.xz and magic.jsonl.xz")
     parser.add_argument("--train", action="store_true")
     arguments = parser.parse_args()
     train, test = split(read(arguments.data, "wcxb"))
+    chinese = read(arguments.data, "magic")
     if arguments.train:
         rebuild(train)
+    typed([train[0], chinese[0]])  # loads the models
 
-    page_type.page_type_model()
-    test.sort(key=lambda record: len(record["html"]))
-    right, seconds = [], []
-    for first in range(0, len(test), 16):
-        records = test[first : first + 16]
-        pages = [page_of(record) for record in records]
-        _ = [(page.terms, page.title, page.lang, page.hrefs, page.drop_tree()) for page in pages]  # as a crawl has
-        started = time.process_time()
-        types = page_type.page_types(pages)
-        seconds += [(time.process_time() - started) / len(pages)] * len(pages)
-        right += [kind == record["label"] for kind, record in zip(types, records, strict=True)]
-    right, seconds = np.array(right), np.array(seconds)
+    types, milliseconds = typed(test)
+    right = np.array(types) == [record["label"] for record in test]
     new = ~np.isin(list(map(site_of, test)), list(map(site_of, train)))
-    small = np.array([len(record["html"]) < 60_000 for record in test])
     commonest = Counter(record["label"] for record in test).most_common(1)[0][1] / len(test)
     print(f"accuracy {right.mean():.3f} on {len(test)} pages (always the commonest type: {commonest:.3f})")
     print(f"accuracy {right[new].mean():.3f} on the {new.sum()} pages of sites not trained on")
-    print(f"{seconds.mean() * 1e3:.2f} ms a page; {seconds[small].mean() * 1e3:.2f} ms for pages under 60 kB")
+    print(f"{milliseconds:.2f} ms a page")
 
-    chinese = read(arguments.data, "magic")
-    types = page_type.page_types([analyse(r["html"].encode(), "", "text/html; charset=utf-8") for r in chinese])
+    types, milliseconds = typed(chinese)
     print("Chinese pages:", dict(Counter(f"{r['label']} as {kind}" for r, kind in zip(chinese, types, strict=True))))
+    print(f"{milliseconds:.2f} ms a page")
 
 
 if __name__ == "__main__":

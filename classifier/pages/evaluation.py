@@ -134,8 +134,8 @@ def _parts(fitted: PageClassifier, pages: Sequence[Features]) -> Iterator[tuple[
 def _classics(
     fitted: PageClassifier, known: Sequence[Features], unknown: Sequence[Features]
 ) -> Iterator[tuple[Method, Indices]]:
-    """The textbook methods, on the words of the whole text."""
-    words = PageVectorizer(["whole text"], fitted.weighting)
+    """The textbook methods, on the words of the main and the whole text."""
+    words = PageVectorizer(["main text", "whole text"], fitted.weighting)
     try:
         train, test, truth = words.fit_transform(known), words.transform(unknown), fitted.truth_
     except ValueError:  # the text view is not among those chosen
