@@ -119,7 +119,8 @@ class Follower:
         return Verdict(likeness, likeness >= LIKE, follow=follow, extra=self._record(sight, likeness)), onward, rules
 
     def _record(self, sight: Sight, likeness: float) -> dict[str, Mapping[str, str]]:
-        tree = sight.page.tree if likeness >= LIKE and self.pattern.fields and sight.page else None
+        page = sight.page if likeness >= LIKE and self.pattern.fields else None
+        tree = page.tree if page else None
         return {"fields": {} if tree is None else read_record(tree, self.pattern.fields)}
 
 

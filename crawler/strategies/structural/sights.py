@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache, cached_property, lru_cache, partial
+from functools import cache, lru_cache, partial
 
 import msgspec
 import zstandard
@@ -26,7 +26,7 @@ _MOST_LINKS = 100_000
 _MOST_TRAITS = 20_000
 
 
-@dataclass
+@dataclass(slots=True)
 class Sight:
     """The layout is empty if the URL failed, redirected or is not HTML."""
 
@@ -35,9 +35,9 @@ class Sight:
     layout: Layout = field(default_factory=lambda: Layout(set(), []))
     redirect: str | None = None
     stored: Page | Content | None = None
-    """Only if the crawl stores the page. An original is parsed only if `page` is asked for."""
+    """Only if the crawl stores the page. An original is parsed when asked for, so that a batch holds no trees."""
 
-    @cached_property
+    @property
     def page(self) -> Page | None:
         return analysed(self.stored).page if isinstance(self.stored, Content) else self.stored
 
@@ -93,7 +93,7 @@ class Sights:
             return Sight(content.url, depth)
         links = [] if scope.is_too_deep(depth + 1) else document.get("links", [])
         followable = {url for url in links if not scope.objection(url)}
-        return Sight(content.url, depth, self.layout(page, content.url, followable), stored=page)
+        return Sight(content.url, depth, self.layout(page, content.url, followable), stored=content)
 
     def save(self, sights: Sequence[Sight]) -> None:
         if writes := [ReplaceOne({"_id": sight.url}, _document(sight), upsert=True) for sight in sights]:

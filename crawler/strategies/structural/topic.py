@@ -30,7 +30,7 @@ class TopicFilter:
                 verdict.kept = verdict.score >= (options.min_score or 0)
             return
         pairs = zip(sights, verdicts, strict=True)
-        targets = [(sight.page, verdict) for sight, verdict in pairs if verdict.kept and sight.page]
+        targets = [(page, verdict) for sight, verdict in pairs if verdict.kept and (page := sight.page)]
         for verdict in verdicts:
             verdict.score, verdict.kept = 0.0, False
         if targets:
