@@ -1,7 +1,7 @@
 """The `topichound` command. It loads only the module of the command that is asked for."""
 
 import argparse
-import atexit
+import contextlib
 import gc
 import importlib
 import io
@@ -43,12 +43,18 @@ def _build_parser(words: Sequence[str]) -> argparse.ArgumentParser:
     return parser
 
 
-def main() -> int:
+def main() -> NoReturn:
+    status = _run()
+    with contextlib.suppress(OSError):
+        sys.stdout.flush()
+    os._exit(status)  # an ordinary exit waits half a second for PyMongo's sleeping threads
+
+
+def _run() -> int:
     # Our matrices are small, and more threads would only fight the workers for cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Imports make many objects and little garbage. Scanning them, now and at exit, would double a short command's time.
+    # Imports make many objects and little garbage. Scanning them would double a short command's time.
     gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
     log_to_stderr()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # whatever the locale
@@ -58,7 +64,6 @@ def main() -> int:
         status: int = arguments.run(arguments)
         sys.stdout.flush()
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     except KeyboardInterrupt:
         return 130
