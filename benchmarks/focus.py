@@ -49,6 +49,7 @@ def crawl(home, name, task, options):
             path.write_text(markup, encoding="utf-8-sig")
             words += [option, path]
     words += ["--max-pages", 2 * len(task.relevant), "--delay", options.delay, "--workers", options.workers]
+    words += ["--embeddings", options.embeddings]
     with Web(task.pages) as web:
         topichound(home, "crawl", name, "--allow-private", *words)
     rows = topichound(home, "query", name, "--limit", 0, "--duplicates", "--format", "jsonl").split("\n")
@@ -113,6 +114,7 @@ def main():
     parser.add_argument("--first", type=int, help="just so many topics of each web")
     parser.add_argument("--workers", type=int, default=1)
     parser.add_argument("--delay", type=float, default=0)
+    parser.add_argument("--embeddings", default="", metavar="MODEL")
     parser.add_argument("--plot", help="also play the other orders, and draw the harvests in this SVG file")
     options = parser.parse_args()
     curves = {}

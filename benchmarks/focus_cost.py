@@ -43,7 +43,7 @@ def measure(crawl, pages, queue):
         visits = []
         for url in urls:
             page = analyse(pages[url].encode(errors="replace"), url, "text/html; charset=utf-8")
-            assert page.terms is not None  # the duplicate finder has paid for these
+            _ = page.text, page.title, page.hrefs, page.terms  # every crawl pays for these, whatever its strategy
             visits.append(Visit(url, url_hash(url), 1, 0.5, b"", page, targets.of_page(page)[1]))
         verdicts = timed(strategy.judge, visits)
         crawl.store.pages.insert_many(

@@ -52,6 +52,7 @@ class CrawlOptions(Topic, frozen=True, forbid_unknown_fields=True):
     topics: dict[str, Topic] = {}
     model: Asset | None = None
     keep: list[str] = []
+    embeddings: str = ""  # a sentence-embedding model that reads anchors: a folder, or a name on the Hugging Face hub
     like: list[str] = []
     pattern: Asset | None = None
     min_score: Annotated[float, Meta(ge=0, le=1)] | None = None
@@ -148,6 +149,8 @@ def _check(options: CrawlOptions) -> None:
             raise UsageError(f"header '{name}': its name or its value holds a character that HTTP forbids")
     if options.keep and not options.model:
         raise UsageError("--keep names labels of a model; give the model with --model")
+    if options.embeddings and (options.is_structural or not options.has_topic):
+        raise UsageError("--embeddings steers a topic-driven crawl; give a topic, and neither --like nor --pattern")
     for name, topic in options.topics.items():
         if not topic.keywords and not topic.examples:
             raise UsageError(f"topic '{name}' has no keywords and no examples")

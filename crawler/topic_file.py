@@ -56,6 +56,9 @@ def with_contents(options: Mapping[str, Any], folder: Path = Path()) -> dict[str
         changes[field] = _read_examples(changes[field], folder)
     for field in changes.keys() & {"model", "pattern"}:
         changes[field] = Content(str(changes[field]), read_user_file(folder / Path(str(changes[field])).expanduser()))
+    if model := str(changes.get("embeddings", "")):
+        path = folder / Path(model).expanduser()
+        changes["embeddings"] = str(path.resolve()) if path.is_dir() else model  # workers may run in another folder
     if "topics" in changes:
         topics = changes["topics"]
         if not isinstance(topics, dict) or not all(isinstance(topic, dict) for topic in topics.values()):

@@ -1,7 +1,9 @@
 """Made-up articles on a few subjects, and a news site that holds them."""
 
+import json
 import random
 
+import numpy as np
 from local_web import prose
 
 SUBJECTS = {
@@ -47,3 +49,27 @@ def news_site(count=24, per_list=8):
             title = SECTION_NAMES[subject]
             routes[path] = f'<html><title>{title}</title>{menu}<ul class="stories">{items}</ul>{onward}'
     return routes, paths
+
+
+def embedding_model(folder):
+    """A tiny model, laid out as on the hub, to which the words of one subject mean much the same."""
+    from onnx import TensorProto, helper, numpy_helper, save
+
+    subjects = {word: n for n, words in enumerate(SUBJECTS.values()) for word in words.split()}
+    vocabulary = {word: n for n, word in enumerate(["[PAD]", "[UNK]", *subjects])}
+    table = np.random.default_rng(0).normal(0, 0.1, (len(vocabulary), 16)).astype(np.float32)
+    table[np.arange(2, len(vocabulary)), list(subjects.values())] += 1
+    graph = helper.make_graph(
+        [helper.make_node("Gather", ["table", "input_ids"], ["tokens"])],
+        "words",
+        [helper.make_tensor_value_info("input_ids", TensorProto.INT64, ["texts", "places"])],
+        [helper.make_tensor_value_info("tokens", TensorProto.FLOAT, ["texts", "places", 16])],
+        [numpy_helper.from_array(table, "table")],
+    )
+    (folder / "onnx").mkdir(parents=True)
+    save(
+        helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 14)]), folder / "onnx/model.onnx"
+    )
+    words = {"type": "WordLevel", "vocab": vocabulary, "unk_token": "[UNK]"}
+    (folder / "tokenizer.json").write_text(json.dumps({"model": words, "pre_tokenizer": {"type": "Whitespace"}}))
+    return folder

@@ -37,6 +37,7 @@ class CrawlOptions(TypedDict, total=False):
     topics: dict[str, dict[str, Any]]
     model: str | Path
     keep: str | Sequence[str]
+    embeddings: str | Path
     like: str | Sequence[str]
     pattern: str | Path
     min_score: float

@@ -1,6 +1,6 @@
 """Small array helpers, and the format in which the models and their evidence are stored."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any, TypeVar
 
 import msgspec
@@ -14,6 +14,8 @@ Keys = NDArray[np.int64]
 Floats = NDArray[np.floating[Any]]
 Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]
+Vectors = NDArray[np.int8]  # embeddings, of which only the direction counts
+Embed = Callable[[Sequence[str]], Vectors]
 
 T = TypeVar("T")
 
@@ -44,6 +46,12 @@ def maxima(groups: Indices, values: NDArray[Any], size: int) -> Floats:
     result = np.zeros(size)
     np.maximum.at(result, groups, values.astype(np.float64, copy=False))
     return result
+
+
+def unit_rows(rows: NDArray[Any]) -> Floats:
+    """Rows of zeros stay so."""
+    rows = rows.astype(np.float32, copy=False)
+    return np.asarray(rows / (np.sqrt(np.einsum("nd,nd->n", rows, rows))[:, None] + 1e-9))
 
 
 def sigmoid(logits: Floats) -> Floats:

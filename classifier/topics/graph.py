@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from classifier.topics.arrays import Floats, Ids, Indices, Keys, Mask, Table, find, joined, maxima, owners
+from classifier.topics.arrays import Floats, Ids, Indices, Keys, Mask, Table, find, joined, maxima, owners, unit_rows
 from classifier.topics.observations import Observation, Sign, Text, Trait
 
 _MOST_REDIRECTS = 3
@@ -49,6 +49,19 @@ class Graph:
     @cached_property
     def sighting_urls(self) -> list[str]:
         return [url for page in self.pages for url in page.urls]
+
+    @cached_property
+    def meanings(self) -> Floats:
+        """A unit row for each node, from its first anchor that has an embedding, or else zeros."""
+        parts = [page.meanings for page in self.pages if page.meanings.size]
+        if not parts:
+            return np.zeros((self.size, 0))
+        sighted = np.concatenate(parts)
+        worded = np.flatnonzero(sighted.any(axis=1))
+        nodes, first = np.unique(self.sighting_nodes[worded], return_index=True)
+        meanings = np.zeros((self.size, sighted.shape[1]), np.int8)
+        meanings[nodes] = sighted[worded[first]]
+        return unit_rows(meanings)
 
     def of_nodes(self, of_pages: Floats) -> Floats:
         """Values of pages as values of nodes, with 0 for those not fetched."""

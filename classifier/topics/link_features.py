@@ -8,9 +8,12 @@ from classifier.topics.arrays import Floats, Indices, Keys, Mask, maxima, sums
 from classifier.topics.description import Description, occurrences
 from classifier.topics.graph import Graph
 from classifier.topics.observations import Sign, Text, Trait
+from classifier.topics.relevance import mention_rates
 from classifier.topics.terms import telling
 
 _NEIGHBOUR_WEIGHTS = (0.7, 0.4, 0.2)
+_PASSING_RATE = 0.001  # mentions per word
+_MANY_KEYWORDS, _STRONGEST_SCENT = 10, 3.0
 
 # Cues are of these kinds: first the traits, then the three below.
 ANCHOR_WORD, URL_WORD, PARENT = range(len(Trait), len(Trait) + 3)
@@ -25,24 +28,29 @@ class Cues(NamedTuple):
     values: Floats
 
 
-def measures(graph: Graph, description: Description, relevance: Floats, leanings: Floats) -> dict[str, Floats]:
-    """What means the same on every site. `relevance` is of each page, `leanings` of each of `graph.words`."""
+def measures(
+    graph: Graph, description: Description, relevance: Floats, leanings: Floats, bearings: Floats
+) -> dict[str, Floats]:
+    """What means the same on every site.
+
+    `relevance` is of each page, `leanings` of each of `graph.words`, and `bearings` are a `Compass`'s reading.
+    """
     size, sources, targets, sighted = graph.size, graph.sources, graph.targets, graph.sighting_nodes
     sightings, parents = np.maximum(1, graph.sightings), np.maximum(1, graph.in_degrees)
     outcomes = graph.of_nodes(relevance)
     counted = telling(graph.words)
     anchor, context, url = (counted & (graph.word_texts == text) for text in Text)
 
-    def leaning(words: Mask, doubt: float) -> Floats:
+    def mean(words: Mask, values: Floats, doubt: float) -> Floats:
         nodes = graph.word_nodes[words]
-        return sums(nodes, leanings[words], size) / (np.bincount(nodes, minlength=size) + doubt)
+        return sums(nodes, values, size) / (np.bincount(nodes, minlength=size) + doubt)
 
     def shows(sign: Sign) -> Floats:
         return maxima(sighted, graph.signs[:, sign], size)
 
     hits, in_context = _keyword_hits(graph, description), graph.word_texts == Text.CONTEXT
     named = np.clip(sums(graph.word_nodes, hits * ~in_context, size), -1, 1)
-    wording = leaning(anchor, 0.5)
+    wording = mean(anchor, leanings[anchor], 0.5)
     purity = sums(targets, relevance[sources], size) / (graph.in_degrees + 1)
 
     fetched = graph.is_fetched[targets]
@@ -66,11 +74,16 @@ def measures(graph: Graph, description: Description, relevance: Floats, leanings
     return {
         "base rate": np.ones(size),
         "keyword in anchor or URL": named,
+        "anchor is a keyword": mean(anchor, hits[anchor], 0.01),
+        "anchor like the examples' titles": mean(anchor, description.title_leanings.look_up(graph.words[anchor]), 0.5),
         "keyword nearby": np.clip(sums(graph.word_nodes, hits * in_context, size) / sightings / 2, -1, 1),
         "topic's words in anchor": wording,
         "best word of anchor": maxima(graph.word_nodes[anchor], leanings[anchor], size),
-        "topic's words in URL": leaning(url, 0.5),
-        "topic's words nearby": leaning(context, 3),
+        "topic's words in URL": mean(url, leanings[url], 0.5),
+        "topic's words nearby": mean(context, leanings[context], 3),
+        "anchor means the topic": bearings[0],
+        "anchor means what paid before": bearings[1],
+        "keywords on its parents": sums(targets, _scents(graph, description)[sources], size) / (graph.in_degrees + 0.5),
         "best parent": maxima(targets, relevance[sources], size),
         "share of relevant parents": purity,
         "number of parents": np.log(parents),
@@ -115,6 +128,14 @@ def cues(graph: Graph) -> Cues:
         np.concatenate([word_ids, trait_ids.ravel(), parent_ids]),
         np.concatenate([word_values, trait_values.ravel(), graph.in_degrees[graph.targets] ** -0.5]),
     )
+
+
+def _scents(graph: Graph, description: Description) -> Floats:
+    """For each page: how many of a topic's keywords it mentions, even in passing. That leads to the first hit."""
+    rates = mention_rates([page.digest for page in graph.pages], len(description.phrases))
+    wanted = description.weights > 0
+    scents = np.log1p(rates / _PASSING_RATE) @ wanted / np.clip(wanted.sum(axis=0), 1, _MANY_KEYWORDS)
+    return np.asarray(np.minimum(scents.max(axis=1), _STRONGEST_SCENT))
 
 
 def _keyword_hits(graph: Graph, description: Description) -> Floats:

@@ -13,6 +13,7 @@ from classifier.topics.arrays import Floats, Table, find, joined, logit, maxima,
 from classifier.topics.description import Description, Digest
 from classifier.topics.graph import Graph
 from classifier.topics.link_features import ANCHOR_WORD, KINDS, PARENT, URL_WORD, Cues, cues, hub_worth, measures
+from classifier.topics.meanings import Compass, fit_compass
 from classifier.topics.observations import Sign, Trait
 from classifier.topics.regression import Design, fit_logistic
 
@@ -21,11 +22,16 @@ _ONWARD, _NAMESAKES = "next page of a good hub", "same anchor as a good hub"
 _PRIORS = {
     "base rate": (-3.5, -3.0),
     "keyword in anchor or URL": (2.0, 1.5),
+    "anchor is a keyword": (0.0, 1.0),
+    "anchor like the examples' titles": (1.0, 1.0),
     "keyword nearby": (1.0, 1.0),
     "topic's words in anchor": (1.0, 0.5),
     "best word of anchor": (0.0, 0.3),
     "topic's words in URL": (0.4, 0.3),
     "topic's words nearby": (1.2, 0.5),
+    "anchor means the topic": (0.8, 0.7),
+    "anchor means what paid before": (5.0, 1.5),
+    "keywords on its parents": (0.6, 0.4),
     "best parent": (0.0, 0.5),
     "share of relevant parents": (1.2, 0.0),
     "number of parents": (0.0, 0.3),
@@ -53,6 +59,7 @@ _CUES = {
     Trait.SHAPE: ("shape of the URL", 0.35, 0.35),
     Trait.OUTLINE: ("shape of the URL", 0.35, 0.35),
     Trait.ENDING: ("shape of the URL", 0.35, 0.35),
+    Trait.STYLE: ("style of the anchor", 0.35, 0.35),
     ANCHOR_WORD: ("record of the anchor's words", 1.5, 1.0),
     URL_WORD: ("record of the URL's words", 1.5, 1.0),
     PARENT: ("parents' record", 0.5, 0.0),
@@ -76,18 +83,20 @@ class Forecast(NamedTuple):
 
 class LinkModel(Struct, array_like=True):
     leanings: Table  # how much likelier a page with this term is to be relevant, in log-odds
+    compass: Compass
     measure_weights: Floats  # these two have the columns of `Forecast.chances`
     cue_weights: Table
     hub_weight: float
 
     @classmethod
     def untrained(cls) -> "LinkModel":
-        cue_weights = Table(values=np.zeros((0, 2)))
-        return cls(Table(), np.array(list(_PRIORS.values())), cue_weights, _HUB_WEIGHT + _SEARCHING_HUB_WEIGHT)
+        priors, cue_weights = np.array(list(_PRIORS.values())), Table(values=np.zeros((0, 2)))
+        return cls(Table(), Compass.blank(), priors, cue_weights, _HUB_WEIGHT + _SEARCHING_HUB_WEIGHT)
 
     def forecast(self, graph: Graph, description: Description, relevance: Floats) -> Forecast:
         """`relevance` is that of the graph's pages."""
-        dense = _matrix(measures(graph, description, relevance, self.leanings.look_up(graph.words)))
+        leanings, bearings = self.leanings.look_up(graph.words), self.compass.read(graph)
+        dense = _matrix(measures(graph, description, relevance, leanings, bearings))
         sparse = cues(graph)
         weighted = self.cue_weights.look_up(sparse.ids) * sparse.values[:, None]
         learned = np.stack([sums(sparse.nodes, column, graph.size) for column in weighted.T], axis=1)
@@ -115,7 +124,8 @@ class LinkModel(Struct, array_like=True):
 
 def fit_link_model(graph: Graph, description: Description, relevance: Floats) -> tuple[LinkModel, Forecast]:
     leanings, word_leanings = _fit_leanings(graph, description, relevance)
-    dense, sparse = _matrix(measures(graph, description, relevance, word_leanings)), cues(graph)
+    compass, bearings = fit_compass(graph, description, relevance)
+    dense, sparse = _matrix(measures(graph, description, relevance, word_leanings, bearings)), cues(graph)
     tried = graph.is_fetched & (graph.sightings > 0)
     taught = tried[sparse.nodes]
     ids, columns = np.unique(sparse.ids[taught], return_inverse=True)
@@ -136,7 +146,8 @@ def fit_link_model(graph: Graph, description: Description, relevance: Floats) ->
     weights = np.stack([for_relevant, for_hub], axis=1).astype(np.float32)
     # Until relevant pages turn up, the best use of a request is to see more of the web.
     hub_weight = _HUB_WEIGHT + _SEARCHING_HUB_WEIGHT / (1 + np.count_nonzero(relevance > 0.5) / 2)
-    model = LinkModel(leanings, weights[: len(_PRIORS)], Table(ids, weights[len(_PRIORS) :]), float(hub_weight))
+    measure_weights, cue_weights = np.split(weights, [len(_PRIORS)])
+    model = LinkModel(leanings, compass, measure_weights, Table(ids, cue_weights), float(hub_weight))
     chances = np.stack([relevant, sigmoid(everything.times(for_hub))], axis=1)
     return model, model.combine(chances, dense, sparse, _CURIOSITY * _untried_sections(graph))
 

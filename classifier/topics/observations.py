@@ -12,7 +12,7 @@ from msgspec import Struct
 from numpy.typing import NDArray
 from xxhash import xxh32_intdigest
 
-from classifier.topics.arrays import Ids, Keys
+from classifier.topics.arrays import Embed, Ids, Keys, Vectors
 from classifier.topics.description import Digest
 from classifier.topics.terms import term_ids
 from extractor import Link, tokenize
@@ -23,6 +23,7 @@ _SIGHTINGS = 2  # how many pages' links to one URL are described
 _LISTED_LINKS = 100
 _REMEMBERED_URLS = 200_000
 _ANCHOR_TOKENS, _CONTEXT_TOKENS, _URL_TOKENS = 24, 40, 24
+_NO_MEANINGS = np.zeros((0, 0), np.int8)
 _ONWARD = re.compile(r"(?i)\W*(next|older|more|下一?[页頁]|后页|更多|\d{1,3}\W*$)|[>»›→]+$")
 _DIGITS, _LETTERS = re.compile(r"\d+"), re.compile(r"[^\W\d_]+")
 _PAGE_NUMBER = re.compile(r"(?i)(?:[_/?&-](?:page|p|start|offset)[=/_-]?\d+|[_-]\d{1,3})(?=/?$|&|\.\w+$)")
@@ -46,6 +47,7 @@ class Trait(IntEnum):
     SHAPE = 6  # the URL's path without its numbers
     OUTLINE = 7  # the URL's punctuation
     ENDING = 8
+    STYLE = 9  # the anchor's capitals and length, which tell a name from a notion
 
 
 class Sign(IntEnum):
@@ -69,6 +71,7 @@ class Observation(Struct, array_like=True):
     word_counts: NDArray[np.uint8]  # a column per `Text`
     traits: Ids  # a column per `Trait`
     signs: NDArray[np.bool_]  # a column per `Sign`
+    meanings: Vectors  # of the anchors; empty without an embedding model
     redirect: int | None = None
     is_duplicate: bool = False
 
@@ -76,9 +79,9 @@ class Observation(Struct, array_like=True):
 class Observer:
     """Describing a link costs far more than noting it, so that is done only the first few times a URL is seen."""
 
-    def __init__(self, key_of: Callable[[str], int], site_of: Callable[[str], str]) -> None:
+    def __init__(self, key_of: Callable[[str], int], site_of: Callable[[str], str], embed: Embed | None = None) -> None:
         """`key_of` hashes a canonical URL, and `site_of` names the site of an origin."""
-        self._key_of, self._site_of = key_of, site_of
+        self._key_of, self._site_of, self._embed = key_of, site_of, embed
         self._sightings: dict[str, tuple[int, ...]] = {}
 
     def observe(
@@ -108,6 +111,7 @@ class Observer:
 
         origin, folder = _origin(url), url.partition("?")[0].rpartition("/")[0] + "/"
         series = _PAGE_NUMBER.sub("", url).rstrip("/")
+        anchors: list[str] = []
         words: list[str] = []
         counts: list[int] = []
         traits: list[str] = []
@@ -116,6 +120,7 @@ class Observer:
             link, *more = [links[place] for place in targets[target][:2]]
             # A picture and a headline often lead to the same page.
             anchor = " ".join([link.anchor, *(other.anchor for other in more if other.anchor != link.anchor)])
+            anchors.append(anchor)
             host = _origin(target)
             path = unquote(target[len(host) : len(host) + 300])
             anchor_words = tokenize(anchor)[:_ANCHOR_TOKENS]
@@ -127,6 +132,7 @@ class Observer:
             place = link.style_path
             traits += (place, link.block, url + place, series + place, self._site_of(host))
             traits += (host + path.rpartition("/")[0], *_shapes(_DIGITS.sub("0", path)))
+            traits.append(f"{anchor[:1].isupper()}{anchor.istitle()}{min(len(anchor_words), 3)}")
             is_below = target.startswith(folder) and len(folder) > len(origin) + 1
             signs += (bool(_ONWARD.match(link.anchor)), 0 < len(anchor_words) <= 3, is_below, host != origin)
             signs.append(link.block == "main")
@@ -144,6 +150,7 @@ class Observer:
             word_counts=np.array(counts, np.uint8).reshape(-1, len(Text)),
             traits=np.fromiter(map(_hash, traits), np.uint32, len(traits)).reshape(-1, len(Trait)),
             signs=np.array(signs, np.bool_).reshape(-1, len(Sign)),
+            meanings=self._embed(anchors) if self._embed else _NO_MEANINGS,
         )
 
     def _is_news(self, url: str, parent: int, most: int) -> bool:

@@ -21,6 +21,7 @@ def add_crawl_options(parser: argparse.ArgumentParser) -> None:
     what("--topic", metavar="FILE|NAME", help="options as TOML, or a shipped topic such as law")
     what("--model", metavar="MODEL", help="label pages with a model from 'topichound train'")
     what("--keep", action="append", metavar="LABEL", help="treat this label of the model as the topic")
+    what("--embeddings", metavar="MODEL", help="read links' text with a sentence-embedding model: hub name or folder")
     what("--like", action="append", metavar="URL", help="find the pages built like this one")
     what("--pattern", metavar="FILE", help="follow a navigation pattern from 'topichound pattern'")
     what("--min-score", type=float, metavar="X", help="keep pages that score at least X, from 0 to 1")

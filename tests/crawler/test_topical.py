@@ -4,10 +4,10 @@ import json
 
 import pytest
 from local_web import Reply, page
-from topic_web import article, news_site
+from topic_web import SUBJECTS, article, embedding_model, news_site
 
 from crawler.crawl import Crawl
-from crawler.errors import NotFoundError
+from crawler.errors import NotFoundError, UsageError
 from crawler.operations.feedback import give_feedback
 from crawler.operations.register import register
 from crawler.operations.why import why
@@ -146,6 +146,30 @@ def test_a_topic_can_change_and_be_described_before_any_page(stores, name):
     assert not strategy.judge([moved])[0].kept
     strategy.tend()
     assert strategy.judge([visit("/home", article("rocks", 1) + "granite " * 5)])[0].kept
+
+
+def test_embeddings_steer_a_crawl_and_can_be_withdrawn(topichound, name, serve, stores):
+    anchors = [word for subject in ("money", "sport") for word in SUBJECTS[subject].split()]
+    anchors.insert(17, "heron")
+    routes = {f"/{n}": article("birds" if n == 17 else "money", n) for n in range(len(anchors))}
+    web = serve(routes | {"/": "".join(f'<p><a href="/{n}">{anchor}</a>' for n, anchor in enumerate(anchors))})
+    model = embedding_model(topichound.folder / "model")
+    crawl(topichound, name, web, "--keywords", "bird, nest, feather", "--embeddings", "model", "--max-pages", 8)
+    birds = Crawl.load(stores, name)
+    assert kept(birds, web) == {"/17"}
+
+    (model / "tokenizer.json").unlink()
+    assert why(birds, web.url + "/17")["link_reasons"]["anchor means the topic"] > 1
+    with pytest.raises(UsageError, match=r"model' is not a folder or a Hugging Face model with tokenizer\.json"):
+        register(stores, name, {"max_pages": 9})
+    assert (
+        "anchor means the topic" not in why(register(stores, name, {"embeddings": ""}), web.url + "/17")["link_reasons"]
+    )
+
+
+def test_embeddings_need_a_topic(stores, name):
+    with pytest.raises(UsageError, match="give a topic"):
+        register(stores, name, {"embeddings": "model"})
 
 
 def test_a_topic_of_nothing_is_refused(topichound, name):

@@ -7,8 +7,9 @@ from typing import NamedTuple
 import msgspec
 from xxhash import xxh3_64_hexdigest
 
-from classifier.topics.arrays import Floats
+from classifier.topics.arrays import Floats, Vectors
 from classifier.topics.description import Description, Topic
+from classifier.topics.embeddings import Embedder
 from classifier.topics.relevance import THRESHOLD, Relevance
 from classifier.topics.relevance_fitting import fit_relevance
 from crawler.crawl import Crawl
@@ -33,9 +34,10 @@ class PageJudge:
         self._crawl = crawl
         self.threshold = THRESHOLD if crawl.options.min_score is None else crawl.options.min_score
 
-    def prepare(self) -> Description:
-        """Raises UsageError if the options describe no topic."""
-        return self.description
+    def prepare(self) -> None:
+        """Raises UsageError if the options describe no topic, or name an embedding model that cannot be used."""
+        if self.description.embed:
+            self.description.embed([])
 
     def judge(self, pages: Sequence[Page], labels: Sequence[Mapping[str, float]] = ()) -> list[Judgement]:
         """`labels` has each page's probabilities from the user's model, if there is one."""
@@ -73,13 +75,24 @@ class PageJudge:
             for name, (keywords, examples, others) in given.items()
         ]
         try:
-            return Description(topics)
+            return Description(topics, self._embed if options.embeddings else None)
         except ValueError as error:
             raise UsageError(str(error)) from None
 
     @cached_property
     def _untrained(self) -> Relevance:
         return fit_relevance(self.description)
+
+    def _embed(self, texts: Sequence[str]) -> Vectors:
+        return self._embedder(texts)
+
+    @cached_property
+    def _embedder(self) -> Embedder:
+        """Loaded on first use, so that `status` and `why` work without the model."""
+        try:
+            return Embedder(self._crawl.options.embeddings)
+        except ValueError as error:
+            raise UsageError(str(error)) from None
 
     def _read(self, assets: Sequence[Asset], most: int) -> list[Page]:
         distinct = list({asset.digest: asset for asset in assets}.values())
@@ -94,4 +107,5 @@ class PageJudge:
 def topic_stamp(options: CrawlOptions) -> str:
     """Changes with whatever a page's digest or the learned model depends on."""
     parts = (options.keywords, options.examples, options.counter_examples, options.topics, options.keep)
-    return xxh3_64_hexdigest(msgspec.json.encode((parts, options.keep and options.model), order="sorted"))
+    models = (options.keep and options.model, options.embeddings)
+    return xxh3_64_hexdigest(msgspec.json.encode((parts, models), order="sorted"))

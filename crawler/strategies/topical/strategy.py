@@ -48,7 +48,7 @@ class TopicalStrategy(Strategy):
 
     @cached_property
     def _observer(self) -> Observer:
-        return Observer(url_hash, site_of)
+        return Observer(url_hash, site_of, self._judge.description.embed)
 
     def prepare(self, previous: CrawlOptions | None) -> None:
         self._judge.prepare()

@@ -4,22 +4,25 @@ from urllib.parse import urljoin
 
 import numpy as np
 import pytest
-from topic_web import article, news_site
+from topic_web import article, embedding_model, news_site, story
 
 from classifier.topics.description import Description, Topic
-from classifier.topics.learning import learn
+from classifier.topics.embeddings import Embedder
+from classifier.topics.graph import Graph
+from classifier.topics.learning import Model, learn
 from classifier.topics.observations import Observer
 from classifier.topics.regression import Design, fit_logistic
 from dedup.urls import url_hash
 from extractor import analyse
 
 SITE = "http://site.test"
+BIRDS = Topic(keywords={"bird": 1, "nest": 1, "feather": 1})
 
 
 class Walk:
-    def __init__(self):
-        self.description = Description([Topic(keywords={"bird": 1, "nest": 1, "feather": 1})])
-        self.observer, self.sample = Observer(url_hash, str), []
+    def __init__(self, embed=None, topic=BIRDS):
+        self.description = Description([topic], embed)
+        self.observer, self.sample = Observer(url_hash, str, embed), []
 
     def see(self, address, markup=None):
         url = urljoin(SITE, address)
@@ -61,6 +64,28 @@ def test_a_keyword_in_the_anchor_counts_before_anything_is_learned(walk):
     assert priorities["/a"] > priorities["/b"]
 
 
+def test_an_anchor_like_the_examples_titles_counts_before_anything_is_learned():
+    def pages(title):
+        return [analyse(f"<title>{title}</title><p>Lecture notes and news".encode(), SITE, "text/html")] * 3
+
+    walk = Walk(topic=Topic(examples=pages("Lecture"), counter_examples=pages("Notes")))
+    walk.see("/", links(["/a"], "Lecture") + links(["/b"], "Notes"))
+    graph = Graph(walk.sample)
+    model = Model.untrained(walk.description)
+    forecast = model.forecast(graph, walk.description, np.zeros((1, 1)))
+    a, b = (model.links.reasons(forecast, node)["anchor like the examples' titles"] for node in graph.sighting_nodes)
+    assert (a > 0).all()
+    assert (b < 0).all()
+
+
+def test_a_passing_mention_steers_the_search_for_a_first_hit(walk):
+    for path, aside in ("/faint", "a nest"), ("/none", "a desk"):
+        text = " ".join([*(story("money", n) for n in range(3)), aside, story("money", 3)])
+        walk.see(path, f"<article><p>{text}</p></article>" + links([f"{path}/on"]))
+    priorities = walk.priorities()
+    assert priorities["/faint/on"] > 1.05 * priorities["/none/on"]
+
+
 @pytest.mark.parametrize("redirected", [False, True])
 def test_learns_which_urls_pay(walk, redirected):
     walk.see("/", links(f"/{folder}/{n}" for n in range(12) for folder in ("x", "y")))
@@ -71,6 +96,38 @@ def test_learns_which_urls_pay(walk, redirected):
         walk.see(f"/y/{n}", article("money", n) if n % 2 else None)
     priorities = walk.priorities()
     assert priorities["/x/11"] > 2 * priorities["/y/11"]
+
+
+@pytest.fixture
+def embed(tmp_path):
+    return Embedder(str(embedding_model(tmp_path)))
+
+
+def test_an_embedding_does_not_depend_on_the_texts_beside_it(embed, tmp_path):
+    alone = Embedder(str(tmp_path))(["heron"])
+    vectors = embed(["bank " * 5000, "heron", " ", "鸟"])
+    assert (vectors[1] == alone[0]).all()
+    assert vectors.any(axis=1).tolist() == [True, True, False, True]
+    assert embed([]).shape == (0, 16)
+
+
+def test_embeddings_know_an_anchor_that_shares_no_word_with_the_topic(embed):
+    anchors = ["ledger", "heron", "granite", "", "referee"]
+    for walk, is_ahead in (Walk(), False), (Walk(embed), True):
+        walk.see("/missing")
+        walk.see("/", "".join(links([f"/{n}"], anchor) for n, anchor in enumerate(anchors)))
+        priorities = walk.priorities()
+        assert (priorities.pop("/1") > 2 * max(priorities.values())) == is_ahead
+
+
+def test_embeddings_learn_which_anchors_pay(embed):
+    walk, anchors = Walk(embed), ["granite", "market", "basalt", "price", "magma", "bank", "quartz", "credit"]
+    walk.see("/", article("money", 0, more="".join(links([f"/{n}"], anchor) for n, anchor in enumerate(anchors))))
+    for n in range(8):
+        walk.see(f"/{n}", article("sport" if n % 2 else "birds", n))
+    walk.see("/more", links(["/8"], "lava") + links(["/9"], "loan") + links(["/10"], "heron"))
+    priorities = walk.priorities()
+    assert priorities["/8"] > 1.5 * priorities["/9"]
 
 
 def test_learns_nothing_from_nothing(walk):
