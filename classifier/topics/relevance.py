@@ -13,7 +13,7 @@ THRESHOLD = 0.5
 _PADDING_WORDS = 100  # keeps one mention in a few words from looking like a treatise
 _LOWEST, _HIGHEST = -1.5, 2.0  # keywords can be missing from a relevant page, and stuffed into another
 _NEGATIVE_STRENGTH = 16.0
-_LONE_DISCOUNT, _USUAL_MAIN_SHARE = 0.9, 0.6
+_LONE_DISCOUNT, _USUAL_MAIN_SHARE = 0.5, 0.6
 
 
 class Relevance(Struct, array_like=True):

@@ -12,7 +12,7 @@ from classifier.topics.widening import Space, TopicFit
 
 _USUAL_DENSITY = 0.0065  # of five keywords, on a page that is barely on topic
 _ADAPTATION = 0.7  # how far the crawl's own pages move that
-_KEYWORD_STRENGTH = 1.8
+_KEYWORD_STRENGTH = 1.5
 _HUB_PENALTY = 12.0
 _CERTAIN = 10.0
 
