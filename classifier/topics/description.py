@@ -8,7 +8,7 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from classifier.topics.arrays import Embed, Floats, Ids, Indices, Table, joined, logit, unit_rows
+from classifier.topics.arrays import Embed, Floats, Ids, Indices, Table, joined, logit, owners, sums, unit_rows
 from classifier.topics.terms import telling, term_ids, text_ids
 from extractor import Page, Terms, tokenize
 
@@ -50,9 +50,7 @@ class Description:
     """Some topics, ready for use. Raises ValueError if one of them describes nothing."""
 
     def __init__(self, topics: Sequence[Topic], embed: Embed | None = None) -> None:
-        self.embed = embed
-        self._titles = [[page.title for page in topic.examples] for topic in topics]
-        self._other_titles = [page.title for topic in topics for page in topic.counter_examples]
+        self.embed, self._topics = embed, topics
         self.names = [topic.name for topic in topics]
         self.phrases = sorted({phrase for topic in topics for phrase in topic.keywords})
         for what, count, most in ("topics", len(topics), MOST_TOPICS), ("keywords", len(self.phrases), MOST_KEYWORDS):
@@ -78,24 +76,16 @@ class Description:
         self._characters = {n: tokens[0] for n, tokens in enumerate(self._tokens) if _is_character(tokens)}
         self.examples = [[self.digest(page) for page in topic.examples] for topic in topics]
         self.counter_examples = [[self.digest(page) for page in topic.counter_examples] for topic in topics]
+        self.title_leanings = _title_leanings(topics)
 
     @cached_property
     def meanings(self) -> Floats:
         """For each topic, a sum of the embeddings of its positive keywords and of its examples' titles."""
         assert self.embed
         of_keywords = np.maximum(self.weights, 0).T @ unit_rows(self.embed(self.phrases))
-        of_titles = np.stack([unit_rows(self.embed(titles)).sum(axis=0) for titles in self._titles])
+        titles = ([page.title for page in topic.examples] for topic in self._topics)
+        of_titles = np.stack([unit_rows(self.embed(own)).sum(axis=0) for own in titles])
         return unit_rows(of_keywords) + unit_rows(of_titles)
-
-    @cached_property
-    def title_leanings(self) -> Table:
-        """How much likelier a title with this term is an example's than a counter-example's, in log-odds."""
-        titles = [np.unique(term_ids(tokenize(title))) for own in (*self._titles, self._other_titles) for title in own]
-        wanted = len(titles) - len(self._other_titles)
-        terms, totals = np.unique(joined(titles, np.uint32), return_counts=True)
-        finds = np.bincount(terms.searchsorted(joined(titles[:wanted], np.uint32)), minlength=len(terms))
-        base = wanted / (wanted + max(1, wanted, len(self._other_titles)))
-        return Table(terms, logit((finds + 2 * base) / (totals + 2)) - logit(base))
 
     def tokens(self, page: Page) -> list[str]:
         """The terms of a page's text that its digest is made of."""
@@ -149,6 +139,17 @@ def occurrences(text: Ids, phrase: Ids) -> Indices:
     for offset in range(1, len(phrase)):
         starts = starts[text[starts + offset] == phrase[offset]]
     return starts
+
+
+def _title_leanings(topics: Sequence[Topic]) -> Table:
+    """How much likelier a title with this term is an example's than a counter-example's, in log-odds."""
+    examples = [page for topic in topics for page in topic.examples]
+    others = [page for topic in topics for page in topic.counter_examples]
+    titles = [np.unique(term_ids(tokenize(page.title))) for page in examples + others]
+    terms, columns, totals = np.unique(joined(titles, np.uint32), return_inverse=True, return_counts=True)
+    in_examples = sums(columns, owners(titles) < len(examples), len(terms))
+    base = (len(examples) or 1) / (len(examples) + max(2, len(examples), len(others)))
+    return Table(terms, logit((in_examples + 2 * base) / (totals + 2)) - logit(base))
 
 
 def _is_character(tokens: list[str]) -> bool:

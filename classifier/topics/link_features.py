@@ -8,12 +8,9 @@ from classifier.topics.arrays import Floats, Indices, Keys, Mask, maxima, sums
 from classifier.topics.description import Description, occurrences
 from classifier.topics.graph import Graph
 from classifier.topics.observations import Sign, Text, Trait
-from classifier.topics.relevance import mention_rates
 from classifier.topics.terms import telling
 
 _NEIGHBOUR_WEIGHTS = (0.7, 0.4, 0.2)
-_PASSING_RATE = 0.001  # mentions per word
-_MANY_KEYWORDS, _STRONGEST_SCENT = 10, 3.0
 
 # Cues are of these kinds: first the traits, then the three below.
 ANCHOR_WORD, URL_WORD, PARENT = range(len(Trait), len(Trait) + 3)
@@ -74,7 +71,6 @@ def measures(
     return {
         "base rate": np.ones(size),
         "keyword in anchor or URL": named,
-        "anchor is a keyword": mean(anchor, hits[anchor], 0.01),
         "anchor like the examples' titles": mean(anchor, description.title_leanings.look_up(graph.words[anchor]), 0.5),
         "keyword nearby": np.clip(sums(graph.word_nodes, hits * in_context, size) / sightings / 2, -1, 1),
         "topic's words in anchor": wording,
@@ -83,7 +79,6 @@ def measures(
         "topic's words nearby": mean(context, leanings[context], 3),
         "anchor means the topic": bearings[0],
         "anchor means what paid before": bearings[1],
-        "keywords on its parents": sums(targets, _scents(graph, description)[sources], size) / (graph.in_degrees + 0.5),
         "best parent": maxima(targets, relevance[sources], size),
         "share of relevant parents": purity,
         "number of parents": np.log(parents),
@@ -128,14 +123,6 @@ def cues(graph: Graph) -> Cues:
         np.concatenate([word_ids, trait_ids.ravel(), parent_ids]),
         np.concatenate([word_values, trait_values.ravel(), graph.in_degrees[graph.targets] ** -0.5]),
     )
-
-
-def _scents(graph: Graph, description: Description) -> Floats:
-    """For each page: how many of a topic's keywords it mentions, even in passing. That leads to the first hit."""
-    rates = mention_rates([page.digest for page in graph.pages], len(description.phrases))
-    wanted = description.weights > 0
-    scents = np.log1p(rates / _PASSING_RATE) @ wanted / np.clip(wanted.sum(axis=0), 1, _MANY_KEYWORDS)
-    return np.asarray(np.minimum(scents.max(axis=1), _STRONGEST_SCENT))
 
 
 def _keyword_hits(graph: Graph, description: Description) -> Floats:

@@ -22,7 +22,6 @@ _ONWARD, _NAMESAKES = "next page of a good hub", "same anchor as a good hub"
 _PRIORS = {
     "base rate": (-3.5, -3.0),
     "keyword in anchor or URL": (2.0, 1.5),
-    "anchor is a keyword": (0.0, 1.0),
     "anchor like the examples' titles": (1.0, 1.0),
     "keyword nearby": (1.0, 1.0),
     "topic's words in anchor": (1.0, 0.5),
@@ -31,7 +30,6 @@ _PRIORS = {
     "topic's words nearby": (1.2, 0.5),
     "anchor means the topic": (0.8, 0.7),
     "anchor means what paid before": (5.0, 1.5),
-    "keywords on its parents": (0.6, 0.4),
     "best parent": (0.0, 0.5),
     "share of relevant parents": (1.2, 0.0),
     "number of parents": (0.0, 0.3),
@@ -59,7 +57,6 @@ _CUES = {
     Trait.SHAPE: ("shape of the URL", 0.35, 0.35),
     Trait.OUTLINE: ("shape of the URL", 0.35, 0.35),
     Trait.ENDING: ("shape of the URL", 0.35, 0.35),
-    Trait.STYLE: ("style of the anchor", 0.35, 0.35),
     ANCHOR_WORD: ("record of the anchor's words", 1.5, 1.0),
     URL_WORD: ("record of the URL's words", 1.5, 1.0),
     PARENT: ("parents' record", 0.5, 0.0),

@@ -47,7 +47,6 @@ class Trait(IntEnum):
     SHAPE = 6  # the URL's path without its numbers
     OUTLINE = 7  # the URL's punctuation
     ENDING = 8
-    STYLE = 9  # the anchor's capitals and length, which tell a name from a notion
 
 
 class Sign(IntEnum):
@@ -132,7 +131,6 @@ class Observer:
             place = link.style_path
             traits += (place, link.block, url + place, series + place, self._site_of(host))
             traits += (host + path.rpartition("/")[0], *_shapes(_DIGITS.sub("0", path)))
-            traits.append(f"{anchor[:1].isupper()}{anchor.istitle()}{min(len(anchor_words), 3)}")
             is_below = target.startswith(folder) and len(folder) > len(origin) + 1
             signs += (bool(_ONWARD.match(link.anchor)), 0 < len(anchor_words) <= 3, is_below, host != origin)
             signs.append(link.block == "main")

@@ -4,7 +4,7 @@ from urllib.parse import urljoin
 
 import numpy as np
 import pytest
-from topic_web import article, embedding_model, news_site, story
+from topic_web import article, embedding_model, news_site
 
 from classifier.topics.description import Description, Topic
 from classifier.topics.embeddings import Embedder
@@ -76,14 +76,6 @@ def test_an_anchor_like_the_examples_titles_counts_before_anything_is_learned():
     a, b = (model.links.reasons(forecast, node)["anchor like the examples' titles"] for node in graph.sighting_nodes)
     assert (a > 0).all()
     assert (b < 0).all()
-
-
-def test_a_passing_mention_steers_the_search_for_a_first_hit(walk):
-    for path, aside in ("/faint", "a nest"), ("/none", "a desk"):
-        text = " ".join([*(story("money", n) for n in range(3)), aside, story("money", 3)])
-        walk.see(path, f"<article><p>{text}</p></article>" + links([f"{path}/on"]))
-    priorities = walk.priorities()
-    assert priorities["/faint/on"] > 1.05 * priorities["/none/on"]
 
 
 @pytest.mark.parametrize("redirected", [False, True])
