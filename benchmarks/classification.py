@@ -51,7 +51,6 @@ def held_out(name, train, test, vectors):
         records, pages = zip(*pages_of(test[first : first + 16]), strict=True)
         for page in pages:
             _ = page.terms, page.title, page.hrefs  # extraction, which a crawl has done already
-            page.drop_tree()
         started = time.process_time()
         given = model.predict(pages)
         seconds += time.process_time() - started

@@ -42,7 +42,6 @@ def typed(records):
         pages = [page_of(record) for record in records[first : first + 16]]
         for page in pages:
             _ = page.terms, page.title, page.lang, page.hrefs  # extraction, which a crawl has done already
-            page.drop_tree()
         started = time.process_time()
         types += page_type.page_types(pages)
         seconds += time.process_time() - started

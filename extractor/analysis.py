@@ -54,7 +54,7 @@ def analyse(body: bytes, url: str = "", content_type: str = "") -> Page:
         raise Unreadable("binary: not HTML, PDF or text")
     if is_html or "html" in media_type:
         is_utf8 = encoding == "utf-8" and "\ufffd" not in text
-        return HtmlPage(body.removeprefix(BOM_UTF8) if is_utf8 else text.encode(), url)
+        return HtmlPage(text, body.removeprefix(BOM_UTF8) if is_utf8 else text.encode(), url)
     return TextPage(text, url)
 
 

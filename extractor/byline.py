@@ -80,7 +80,7 @@ class Byline:
             return None
         start, end = layout.starts[headline], layout.ends[min(headline + 2 * _LINES_AFTER, len(layout) - 1)]
         for event in (start + (layout.link_steps[start:end] > 0).nonzero()[0])[:60].tolist():
-            if _PROFILE.search(layout.heads.at(event)) and layout.raw_text(event, event + 1).strip():
+            if _PROFILE.search(layout.details.at(event)) and layout.raw_text(event, event + 1).strip():
                 return plausible_name(anchor_at(layout, event)[0])
         return None
 

@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 import numpy as np
 
 from extractor.features import Features
-from extractor.layout import Floats, Indices, Mask
+from extractor.layout import Floats, Indices, Layout, Mask
 from extractor.lexicon import bits
 from extractor.model import choose, shipped_model
 from extractor.parts import Block, BlockKind
@@ -20,7 +20,7 @@ _LONGEST_PATH = 40
 _PRE, _CELL = bits("pre"), bits("cell")
 _SITE_FRAME = bits("nav footer aside .nav .footer")
 _HEADING_LEVELS = {f"h{level}": level for level in range(1, 7)}
-_KINDS: dict[str, BlockKind] = {"pre": "code", "xmp": "code", "li": "item", "blockquote": "quote"}
+_KINDS: dict[str, BlockKind] = {"pre": "code", "li": "item", "blockquote": "quote"}
 
 
 class Place:
@@ -33,11 +33,12 @@ class Place:
         self.kind: BlockKind = "paragraph"
         self.level = self.lists = self.group = 0
 
-    def child(self, element: int, head: bytes, depth: int) -> "Place":
-        place, tag = Place(), BLOCK_TAGS[head[0] - FIRST_TAG]
+    def child(self, layout: Layout, element: int) -> "Place":
+        place, tag, depth = Place(), BLOCK_TAGS[layout.tags.item(element) - FIRST_TAG], layout.depths.item(element)
         place.path, place.style_path = self.path, self.style_path
         if depth <= _LONGEST_PATH:
-            names = head[1:100].decode(errors="ignore").replace("/", "-").split(maxsplit=1)
+            details = layout.details.at(layout.opens.item(element))[:100].decode(errors="ignore")
+            names = details.replace('"', " ").replace("/", "-").split(maxsplit=1)
             place.path += f"/{tag}" if element else tag
             place.style_path += (f"/{tag}" if element else tag) + (f".{names[0]}" if names and depth > 2 else "")
         place.lists = self.lists + (tag == "li")
@@ -63,7 +64,7 @@ class Content:
             shared = np.bincount(rows, self.chances * layout.lengths)[rows] / np.bincount(rows, layout.lengths)[rows]
             self.chances = np.where(rows, shared, self.chances)
         self.main: Mask = choose(self.chances, layout.lengths) if len(layout) else np.zeros(0, np.bool_)
-        self._places = {0: Place().child(0, layout.heads.at(0), 1)}
+        self._places = {0: Place().child(layout, 0)}
 
     def _chances(self) -> Floats:
         layout = self.layout
@@ -106,8 +107,7 @@ class Content:
             element = layout.parents.item(element)
         place = places[element]
         for element in reversed(unknown):
-            head = layout.heads.at(layout.opens.item(element))
-            place = places[element] = place.child(element, head, layout.depths.item(element))
+            place = places[element] = place.child(layout, element)
         return place
 
     def _texts(self, blocks: Indices) -> list[str]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from html import unescape
 from typing import Any
 
-from lxml import etree
+from turbohtml import Document, Namespace
 
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+xml")
 _REFRESH = re.compile(r"""\s*[\d.]*\s*[;, ]\s*(?:url\s*=\s*)?['"]?([^'"]+)""", re.IGNORECASE)
@@ -18,37 +18,39 @@ _PAGE = re.compile("Page$")
 class Declarations:
     """Read in one pass over the tree."""
 
-    def __init__(self, tree: etree._Element) -> None:
-        self.title = self.base = self.canonical = self.first_time = ""
+    def __init__(self, document: Document) -> None:
+        self.title = self.base = self.canonical = self.first_time = self.language = self._body_classes = ""
         self.feeds: list[str] = []
         self.has_scripts = False
         self._meta: dict[str, list[str]] = {}
         self._things: list[dict[str, Any]] = []
-        for element in tree.iter("meta", "link", "script", "title", "base", "time"):
-            tag, get = element.tag, element.get
+        for element in document.iter_elements(("meta", "link", "script", "title", "base", "time", "html", "body")):
+            tag, get = element.tag, element.attr
             if tag == "meta":
                 name = get("name") or get("property") or get("itemprop") or get("http-equiv")
                 if name and (value := get("content")):
                     self._meta.setdefault(name.lower(), []).append(value)
             elif tag == "script":
                 if get("type") == "application/ld+json":
-                    self._things += _things(element.text or "")
+                    self._things += _things(element.text)
                 else:
                     self.has_scripts = True
             elif tag == "link":
-                relation = get("rel", "").lower()
+                relation = (get("rel") or "").lower()
                 if relation == "canonical":
-                    self.canonical = self.canonical or get("href", "")
-                elif "alternate" in relation and get("type", "").lower().startswith(_FEED_TYPES) and get("href"):
-                    self.feeds.append(get("href", ""))
+                    self.canonical = self.canonical or get("href") or ""
+                elif "alternate" in relation and (get("type") or "").lower().startswith(_FEED_TYPES):
+                    self.feeds += filter(None, [get("href")])
             elif tag == "time":
-                self.first_time = self.first_time or get("datetime") or element.text or ""
+                self.first_time = self.first_time or get("datetime") or element.text
             elif tag == "base":
-                self.base = self.base or get("href", "")
-            elif not self.title and next(element.iterancestors("svg"), None) is None:
-                self.title = clean(element.text or "")
-        body = tree.find("body")
-        self._body_classes = "" if body is None else body.get("class", "")[:1000]
+                self.base = self.base or get("href") or ""
+            elif tag == "html":
+                self.language = self.language or get("lang") or get("xml:lang") or ""
+            elif tag == "body":
+                self._body_classes = (get("class") or "")[:1000]
+            elif not self.title and element.namespace is Namespace.HTML:
+                self.title = clean(element.text)
         kinds = [(str(thing.get("@type")).strip("[]'"), thing) for thing in self._things]
         # The things that the page is, as opposed to those that it mentions.
         self._subjects = [thing for pattern in (_WORK, _PAGE) for kind, thing in kinds if pattern.search(kind)]

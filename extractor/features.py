@@ -17,7 +17,6 @@ from extractor.walk import MARK, slices
 _NEIGHBOURS = np.array([[0, -1, 1, -4, 1, -(10**9), 1], [1, 0, 2, 0, 5, 0, 10**9]])[:, :, None]
 _CONTAINERS = 4
 _SHORT = 60
-_GROUPS = 1021
 _HEADINGS, _H1 = bits("h1 h2 h3"), bits("h1")
 _SET_APART = np.array(
     [[bits(names)] for names in (".comment", ".related .side aside", ".unseen .popup", ".meta .date .author")]
@@ -134,7 +133,8 @@ class Features:
         paths[0] = 0
         for jump in layout.jumps:
             paths += paths[jump]
-        return paths[layout.owners] % _GROUPS
+        of_blocks = paths[layout.owners]
+        return np.sort(of_blocks).searchsorted(of_blocks)
 
     def _find_containers(self) -> Indices:
         """The ranges of each block's nearest containers, not counting those that merely wrap one child."""

@@ -16,30 +16,29 @@ from extractor.flow import find_flow
 from extractor.layout import Indices, Layout
 from extractor.lexicon import bits
 from extractor.links import Links, find_attachments, resolve
-from extractor.markup import parse
+from extractor.markup import parse, simplified
 from extractor.page import Page, split_keywords
 from extractor.parts import Attachment, Block, Flow
 from extractor.title import SiteNames, find_title
-from extractor.walk import CLOSE, LINK_END, Events, walk
+from extractor.tree import tree_of
+from extractor.walk import CLOSE, LINK_END, walk
 
 _HEADINGS = bits("h1 h2 h3")
 _MONTH_FIRST_LANGUAGE = re.compile(r"(?i)$|en$|en.us")
 
 
 class HtmlPage(Page):
-    """The tree is walked once. Everything else is read from the walk's arrays."""
+    """The markup is walked once. Everything else is read from the walk's arrays."""
 
     type = "html"
 
-    def __init__(self, markup: bytes, url: str) -> None:
-        """`markup` is in UTF-8."""
+    def __init__(self, text: str, markup: bytes, url: str) -> None:
+        """`markup` is the same as `text`, in UTF-8."""
         super().__init__(url)
-        self._markup = markup
-        self._tree: etree._Element | None = None
-        tree = self.tree
-        self._declared = declared = Declarations(tree)
-        language = tree.get("lang") or tree.get("xml:lang") or ""
-        self._declared_language = language or declared.meta("content-language", "dc.language", "og:locale")
+        document = parse(text)
+        self._markup, self._declared = markup, (declared := Declarations(document))
+        self._events = walk(simplified(document))
+        self._declared_language = declared.language or declared.meta("content-language", "dc.language", "og:locale")
 
         self.base = (declared.base and resolve(url, declared.base)) or url
         canonical = declared.canonical or declared.meta("og:url")
@@ -56,15 +55,9 @@ class HtmlPage(Page):
         keywords = declared.all_meta("citation_keywords", "keywords", "news_keywords", "dc.subject", "article:tag")
         self.keywords = split_keywords(",".join(keywords or declared.linked_data("keywords")))
 
-    @property
-    def tree(self) -> etree._Element:
-        if self._tree is None:
-            self._tree = parse(self._markup)
-        return self._tree
-
-    def drop_tree(self) -> None:
-        _ = self._events
-        self._tree = None
+    @cached_property
+    def tree(self) -> etree._Element | None:
+        return tree_of(self._markup)
 
     @cached_property
     def paragraphs(self) -> list[str]:
@@ -138,10 +131,6 @@ class HtmlPage(Page):
     @cached_property
     def script_pager(self) -> bool:
         return scripting.has_script_pager(self._content, self._markup)
-
-    @cached_property
-    def _events(self) -> Events:
-        return walk(self.tree)
 
     @cached_property
     def _layout(self) -> Layout:

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from extractor import walk
-from extractor.walk import MARK, Events, slices
+from extractor.walk import MARK, Events, slices, unescaped
 
-Indices = NDArray[np.intp]
+Indices = walk.Indices
 Mask = NDArray[np.bool_]
 Floats = NDArray[np.floating[Any]]
 
@@ -53,8 +53,7 @@ class Layout:
     """
 
     def __init__(self, events: Events) -> None:
-        self.heads, self.texts = events
-        self.codes: Indices = np.frombuffer(self.heads.buffer, np.uint8)[self.heads.starts].astype(np.intp)
+        self.codes, self.details, self.texts = events
         self._marks: Indices = (np.frombuffer(self.texts, np.uint8) == 0).nonzero()[0]
         self._find_elements()
         self._find_blocks()
@@ -107,7 +106,7 @@ class Layout:
     @cached_property
     def link_targets(self) -> bytes:
         """The href of each of `link_events`, and a mark after it."""
-        return MARK.join([*self.heads.some(self.link_events, skip=1), b""])
+        return unescaped(MARK.join([*self.details.some(self.link_events), b""]).replace(b'"', b""))
 
     def element_at(self, events: Indices) -> Indices:
         """The innermost element that is open after each event."""

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from extractor.layout import Layout
-from extractor.walk import CODES, MARK
+from extractor.layout import Indices, Layout
+from extractor.walk import CODES
 
 _TAGS = {
     "p": "p",
@@ -15,7 +15,7 @@ _TAGS = {
     "ol": "ol",
     "definition": "dt dd",
     "cell": "td th",
-    "pre": "pre xmp",
+    "pre": "pre",
     "blockquote": "blockquote",
     "figure": "figure figcaption",
     "main": "main",
@@ -81,22 +81,21 @@ _TAG_BITS = np.zeros(128, np.uint64)
 for _name, _tags in _TAGS.items():
     _TAG_BITS[[CODES[tag] for tag in _tags.split()]] = _BITS[_name]
 
-# A word starts wherever the rank rises, which also splits camelCase. 3 marks the start of an element.
-_RANKS = b"\3" + bytes(2 if 65 <= byte <= 90 else 1 if 97 <= byte <= 122 else 0 for byte in range(1, 256))
-_LETTERS = bytes(byte | 32 if rank in (1, 2) else 0 for byte, rank in enumerate(_RANKS))
+# A word starts wherever the rank rises, which also splits camelCase.
+_RANKS = bytes(2 if 65 <= byte <= 90 else 1 if 97 <= byte <= 122 else 0 for byte in range(256))
+_LETTERS = bytes(byte | 32 if rank else 0 for byte, rank in enumerate(_RANKS))
 _ONES, _HIGHS, _SIX_BYTES, _ONE = (np.uint64(n) for n in (0x010101010101, 0x808080808080, 0xFFFFFFFFFFFF, 1))
 _MIX, _SHIFT = np.uint64(0x9E3779B97F4A7C15), np.uint64(64 - 16)
 
 
-def _stems(words: bytes) -> NDArray[np.uint64]:
-    """The first six letters of each word as one number, and 0 for each mark between elements."""
+def _stems(words: bytes) -> tuple[Indices, NDArray[np.uint64]]:
+    """The place before each word, and its first six letters as one number."""
     ranks = np.frombuffer(words.translate(_RANKS), np.uint8)
     before = (ranks[1:] > ranks[:-1]).nonzero()[0]
-    stems = np.ndarray(len(words), "<u8", words.translate(_LETTERS) + bytes(8), 1, (1,))[before]
+    stems = np.ndarray(len(words), "<u8", words.translate(_LETTERS) + bytes(9), 1, (1,))[before]
     # Keep the bytes below the first zero byte, which ends the word.
     zeros = (stems - _ONES) & ~stems & _HIGHS
-    kept: NDArray[np.uint64] = stems & (zeros - _ONE) & ~zeros & _SIX_BYTES
-    return kept
+    return before, stems & (zeros - _ONE) & ~zeros & _SIX_BYTES
 
 
 def _slots(stems: NDArray[np.uint64]) -> NDArray[np.int64]:
@@ -104,25 +103,24 @@ def _slots(stems: NDArray[np.uint64]) -> NDArray[np.int64]:
 
 
 # A hash table that needs no probing, since no two of these stems share a slot.
-_ROW_STEMS = np.unique(_stems(" ".join(["", *_CLASS_WORDS.values()]).encode()))
+_ROW_STEMS = np.unique(_stems(" ".join(["", *_CLASS_WORDS.values()]).encode())[1])
 _ROWS, _ROW_BITS = np.zeros(1 << 16, np.uint16), np.zeros_like(_ROW_STEMS)
 _ROWS[_slots(_ROW_STEMS)] = np.arange(len(_ROW_STEMS))
 for _name, _words in _CLASS_WORDS.items():
-    _ROW_BITS[_ROWS[_slots(_stems(f" {_words}".encode()))]] |= np.uint64(_BITS[_name])
+    _ROW_BITS[_ROWS[_slots(_stems(f" {_words}".encode())[1])]] |= np.uint64(_BITS[_name])
 
 
 def meanings(layout: Layout) -> NDArray[np.uint64]:
     """The bits of each element's own tag and class words."""
-    heads, mark, found = layout.heads, b" " + MARK, _TAG_BITS[layout.tags]
-    has_words = (heads.ends - heads.starts)[layout.opens] > 1
+    names, bounds = layout.details.joined(layout.opens)
+    places, stems = _stems(names)
+    rows = _ROWS.take(_slots(stems))
+    known = (_ROW_STEMS.take(rows) == stems).nonzero()[0]
+    found = np.zeros(len(layout.opens), np.uint64)
+    np.bitwise_or.at(found, bounds.searchsorted(places[known], "right") - 1, _ROW_BITS.take(rows[known]))
     # The classes of a wrapper round the whole page, such as "has-sidebar", say nothing about its parts.
-    elements = (has_words & (layout.lasts - layout.firsts <= 0.9 * len(layout))).nonzero()[0]
-    if len(elements):
-        stems = _stems(mark + mark.join(heads.some(layout.opens[elements], skip=1)))
-        rows = _ROWS.take(_slots(stems))
-        of_words = _ROW_BITS.take(rows) * (_ROW_STEMS.take(rows) == stems)
-        found[elements] |= np.bitwise_or.reduceat(of_words, (stems == 0).nonzero()[0])
-    return found
+    found[layout.lasts - layout.firsts > 0.9 * len(layout)] = 0
+    return found | _TAG_BITS[layout.tags]
 
 
 def bits(names: str) -> np.uint64:

@@ -39,7 +39,7 @@ def resolve(base: str, href: str) -> str | None:
 
 
 def href_at(layout: Layout, event: int) -> str:
-    return layout.heads.at(event)[1:].decode(errors="replace")
+    return walk.unescaped(layout.details.at(event)[1:]).decode(errors="replace")
 
 
 def anchor_at(layout: Layout, event: int) -> tuple[str, int]:
@@ -48,8 +48,8 @@ def anchor_at(layout: Layout, event: int) -> tuple[str, int]:
     inside = next((n for n, code in enumerate(codes) if code in _LINK_EDGES), len(codes) - 1)
     end = event + 1 + inside
     if not (anchor := _spaced(layout.marked_text(event, end)[:_ANCHOR_BYTES])):
-        images = (layout.heads.at(event + 1 + n) for n, code in enumerate(codes[:inside]) if code == walk.IMAGE)
-        anchor = _spaced(b" ".join(head[1:_ANCHOR_BYTES] for head in images))
+        images = (layout.details.at(event + 1 + n) for n, code in enumerate(codes[:inside]) if code == walk.IMAGE)
+        anchor = _spaced(walk.unescaped(b" ".join(image[1:_ANCHOR_BYTES] for image in images)))
     return anchor[:_LONGEST_ANCHOR], end
 
 

@@ -44,12 +44,10 @@ class Page:
         self.feeds: list[str] = []  # as written
         self._declared_language = ""
 
-    @property
+    @cached_property
     def tree(self) -> etree._Element | None:
+        """For those who need every element. It costs a parse of its own."""
         return None
-
-    def drop_tree(self) -> None:
-        """Free the tree, which is most of a page's memory. It is parsed again if it is asked for."""
 
     @cached_property
     def paragraphs(self) -> list[str]:

@@ -13,7 +13,7 @@ _NOSCRIPT, _PAGER, _BUTTON, _SLIDER = bits("noscript"), bits(".pager"), bits("bu
 _PLACEHOLDER = re.compile(
     r"(?i)(?:enable|requires?|need|启用|开启|啟用)\w{0,12}javascript|loading(?:\.|…|\0)|加载中|載入中|\{\{"
 )
-_MOUNT_POINT = re.compile(rb"[ _-](?:app|root|next|nuxt|gatsby)\b")
+_MOUNT_POINT = re.compile(rb"[ _\"-](?:app|root|next|nuxt|gatsby)\b")
 # Matched against text without spaces, from the mark of one event to that of the next.
 _MORE = re.compile(
     (
@@ -34,7 +34,7 @@ def needs_javascript(content: Content) -> bool:
     shown = content.features.block_bits & _NOSCRIPT == 0
     if layout.lengths @ shown < _NO_TEXT and not (layout.codes == walk.LINK).any():
         return True
-    empty = layout.heads.some(layout.opens[layout.firsts == layout.lasts])
+    empty = layout.details.some(layout.opens[layout.firsts == layout.lasts])
     return any(map(_MOUNT_POINT.search, empty)) or bool(_PLACEHOLDER.search(layout.squeezed.decode(errors="replace")))
 
 
@@ -48,7 +48,7 @@ def has_script_pager(content: Content, markup: bytes) -> bool:
         if not (label := _MORE.match(layout.squeezed, layout.offsets.item(event))):
             continue
         is_link = layout.link_steps[event] > 0
-        if is_link and not _DEAD_TARGET.match(layout.heads.at(event), 1):
+        if is_link and not _DEAD_TARGET.match(layout.details.at(event), 1):
             return False
         meanings = content.features.block_bits[layout.starts.searchsorted(event, "right") - 1]
         if (is_link or meanings & _BUTTON) and not meanings & _SLIDER and (label["sure"] or meanings & _PAGER):

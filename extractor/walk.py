@@ -1,116 +1,151 @@
-"""The one walk of the tree. It runs inside libxslt, since Python is too slow to visit every element.
+"""The one walk of a page. Python is too slow to visit every element, so it is done on arrays over the markup.
 
-The walk yields events. Each has a head, whose first byte tells what happened, and the text that follows it.
+The walk yields events. Each has a code, which tells what happened, its details, and the text that follows it.
 """
 
-import secrets
-from typing import NamedTuple, SupportsBytes, cast
+from typing import NamedTuple
 
 import numpy as np
-from lxml import etree
 from numpy.typing import NDArray
+
+from extractor.markup import UNFOLLOWED_TAG
+
+Indices = NDArray[np.intp]
+Bytes = NDArray[np.uint8]
 
 BLOCK_TAGS = (
     *("html", "body", "div", "p", "h1", "h2", "h3", "h4", "h5", "h6", "ul", "ol", "li", "dl", "dt", "dd", "menu"),
-    *("table", "tr", "td", "th", "caption", "pre", "xmp", "blockquote", "figure", "figcaption", "center", "address"),
+    *("table", "tr", "td", "th", "caption", "pre", "blockquote", "figure", "figcaption", "center", "address"),
     *("main", "article", "section", "nav", "header", "footer", "aside", "hgroup", "details", "summary", "dialog"),
     *("form", "fieldset", "legend", "button", "noscript"),
 )
-# Heads of block elements start with the tag's code and go on with its class, id and role.
 FIRST_TAG = ord("0")
 CODES = {tag: FIRST_TAG + n for n, tag in enumerate(BLOCK_TAGS)}
 CLOSE, BREAK, LINK, UNFOLLOWED_LINK, LINK_END, IMAGE, CONTROL = b"/!(#)*+"
-# Stands before each text in their one buffer. libxml2's strings cannot hold it.
-MARK = b"\0"
-# A stylesheet cannot write the mark, so it separates its output by eight bytes that no page can guess.
-_SEPARATOR = "\x7f" + secrets.token_hex(4)[:7]
-_SEPARATOR_BYTES = np.frombuffer(_SEPARATOR.encode(), np.uint8)
-_SEPARATOR_NUMBER = _SEPARATOR_BYTES.view("<u8")[0]
+MARK = b"\0"  # parsed text cannot hold it
+
+_NOTHING, _SPACE = 0, 1  # what a tag leaves in the text if it is no event
+_NAMES, _TARGET, _ALTERNATIVE = 1, 2, 3  # kinds of detail
+# The codes of each tag's start and end, and the kind of its details.
+_TAGS = {tag: (code, CLOSE, _NAMES) for tag, code in CODES.items()} | {
+    "a": (LINK, LINK_END, _TARGET),
+    UNFOLLOWED_TAG: (UNFOLLOWED_LINK, LINK_END, _TARGET),
+    "img": (IMAGE, _NOTHING, _ALTERNATIVE),
+    "label": (_NOTHING, _SPACE, 0),
+    **dict.fromkeys(["br", "hr"], (BREAK, _NOTHING, 0)),
+    **dict.fromkeys(["input", "select", "textarea"], (CONTROL, _NOTHING, 0)),
+    "": (_NOTHING, _NOTHING, 0),
+}
+_ATTRIBUTES = {"href": _TARGET, "alt": _ALTERNATIVE, **dict.fromkeys(["class", "id", "role", "itemprop"], _NAMES)}
+_ENTITIES = (b"&lt;", b"<"), (b"&gt;", b">"), (b"&quot;", b'"'), (b"&nbsp;", "\xa0".encode()), (b"&amp;", b"&")
 
 
-def slices(buffer: bytes, starts: NDArray[np.intp], ends: NDArray[np.intp]) -> list[bytes]:
+def slices(buffer: bytes, starts: Indices, ends: Indices) -> list[bytes]:
     return [buffer[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
 
 
-class Pieces(NamedTuple):
-    """Stretches of one buffer. An object for each would cost more to make, reach and free than to use."""
+class Details(NamedTuple):
+    """The values of each event's attributes, each after a quotation mark and still escaped: a block's class, id and
+    role, a link's target or an image's alternative text."""
 
     buffer: bytes
-    starts: NDArray[np.intp]
-    ends: NDArray[np.intp]
+    bounds: Indices  # where each event's start, and where the last one's end
 
-    def at(self, place: int) -> bytes:
-        return self.buffer[self.starts.item(place) : self.ends.item(place)]
+    def at(self, event: int) -> bytes:
+        return self.buffer[self.bounds.item(event) : self.bounds.item(event + 1)]
 
-    def some(self, places: NDArray[np.intp] | slice, skip: int = 0) -> list[bytes]:
-        """Some of the pieces, less their first `skip` bytes."""
-        return slices(self.buffer, self.starts[places] + skip, self.ends[places])
+    def some(self, events: Indices) -> list[bytes]:
+        return slices(self.buffer, self.bounds[events], self.bounds[events + 1])
+
+    def joined(self, events: Indices) -> "Details":
+        """Only those of some events, which are in order."""
+        starts, ends = self.bounds[events], self.bounds[events + 1]
+        buffer = _stretches(np.frombuffer(self.buffer, np.uint8), starts, ends).tobytes()
+        return Details(buffer, np.append(0, (ends - starts).cumsum()))
 
 
 class Events(NamedTuple):
-    """In UTF-8."""
-
-    heads: Pieces
-    texts: bytes  # each after a mark
-
-
-def _event(code: int, detail: str = "") -> str:
-    start = f"<text>{_SEPARATOR}&#{code};"
-    return f"{start}</text>{detail}<text>{_SEPARATOR}</text>" if detail else f"{start}{_SEPARATOR}</text>"
+    codes: Indices
+    details: Details
+    texts: bytes  # in UTF-8, each after a mark
 
 
-def _link(target: str) -> str:
-    return f"""<choose>
-        <when test="@rel and contains(translate(@rel, 'NOFLW', 'noflw'), 'nofollow')">
-          <text>{_SEPARATOR}&#{UNFOLLOWED_LINK};</text></when>
-        <otherwise><text>{_SEPARATOR}&#{LINK};</text></otherwise>
-        </choose><value-of select="{target}"/><text>{_SEPARATOR}</text>"""
+def walk(markup: bytes) -> Events:
+    """The events of markup from `markup.simplified`. The first opens `html`, and the last closes it."""
+    padded = b"%b%b%b" % (bytes(8), markup, bytes(8))
+    array, windows = np.frombuffer(padded, np.uint8), np.ndarray(len(padded) - 7, "<u8", padded, strides=(1,))
+    starts, ends = (array == ord("<")).nonzero()[0], (array == ord(">")).nonzero()[0]
+    if len(starts) > len(ends):  # a name may hold a `<`
+        starts = starts[starts.searchsorted(np.append(0, ends[:-1]))]
+    is_end = array[starts + 1] == ord("/")
+    rows = _rows_of(windows[starts + 1 + is_end])
+    codes = _TAG_CODES.take(2 * rows + is_end)
+    is_event = codes > _SPACE
+
+    # The last byte of a tag stays in the text, to become a mark or a space.
+    leaves = codes.nonzero()[0]
+    text_starts, text_ends = ends + (codes == _NOTHING), np.append(starts[1:], ends[-1] + 1)
+    texts, sizes = _stretches(array, text_starts, text_ends), text_ends - text_starts
+    texts[(sizes.cumsum() - sizes)[leaves]] = np.where(is_event[leaves], 0, ord(" "))
+
+    quotes = (array == ord('"')).nonzero()[0]
+    kinds = _kinds_of(windows[quotes[:-1] - 7])
+    named = kinds.nonzero()[0]
+    tags = starts.searchsorted(quotes[named]) - 1
+    wanted = (kinds[named] == _TAG_DETAILS.take(rows[tags])) & (quotes[named + 1] < ends[tags])
+    value_starts, value_ends = quotes[named[wanted]], quotes[named[wanted] + 1]
+    sizes = np.bincount(tags[wanted], value_ends - value_starts, len(starts)).astype(np.intp)
+    details = Details(_stretches(array, value_starts, value_ends).tobytes(), np.append(0, sizes[is_event].cumsum()))
+    return Events(codes[is_event], details, unescaped(texts.tobytes()))
 
 
-def _stylesheet() -> etree.XSLT:
-    inside = "<apply-templates/>"
-    attributes = '<apply-templates select="@*"/>'
-    image = _event(IMAGE, '<value-of select="@alt"/>')
-    templates = {tag: _event(code, attributes) + inside + _event(CLOSE) for tag, code in CODES.items()} | {
-        "/": f"{inside}<text>{_SEPARATOR}</text>",
-        "@*|title|script|style|template|noframes|noembed|datalist|annotation|rt|rp": "",
-        "text|desc|defs|metadata": "",  # of SVG
-        # Their own text is not shown, but one that is left unclosed holds the rest of the page.
-        "video|audio": '<apply-templates select="div|p|table|ul|h1|h2|section|article|main"/>',
-        "@class|@id|@role|@itemprop": '<text> </text><value-of select="."/>',
-        "@hidden": "<text> unseen</text>",
-        "@aria-hidden": """<if test=". = 'true'"><text> unspoken</text></if>""",
-        "@style": """<if test="contains(., 'y:none') or contains(., 'y: none')"><text> unseen</text></if>""",
-        "a": f"""<choose><when test="@href">{_link("@href")}{inside}{_event(LINK_END)}</when>
-            <otherwise>{inside}</otherwise></choose>""",
-        "area": f'<if test="@href">{_link("@href")}{image}{_event(LINK_END)}</if>',
-        "frame|iframe": f'<if test="@src">{_link("@src")}{_event(LINK_END)}</if>',
-        "br|hr": _event(BREAK),
-        "img": image,
-        "input|select|textarea": _event(CONTROL),
-        "label": f"{inside}<text> </text>",
-    }
-    rules = "".join(f'<template match="{match}">{body}</template>' for match, body in templates.items())
-    sheet = f"""<stylesheet version="1.0" xmlns="http://www.w3.org/1999/XSL/Transform">
-        <output method="text" encoding="utf-8"/>{rules}</stylesheet>"""
-    return etree.XSLT(etree.XML(sheet), regexp=False, access_control=etree.XSLTAccessControl.DENY_ALL)
+def unescaped(text: bytes) -> bytes:
+    if b"&" in text:
+        for entity, character in _ENTITIES:
+            text = text.replace(entity, character)
+    return text
 
 
-_WALK = _stylesheet()
+def _stretches(array: Bytes, starts: Indices, ends: Indices) -> Bytes:
+    """The stretches, which are in order and apart, one after another."""
+    bounds = np.zeros(2 * len(starts) + 1, np.intp)
+    bounds[1::2], bounds[2::2] = starts, ends
+    is_inside = np.frombuffer(b"\0\1" * len(starts), np.bool_).repeat(bounds[1:] - bounds[:-1])
+    return array[: len(is_inside)][is_inside]
 
 
-def walk(tree: etree._Element) -> Events:
-    """The events of a tree from `markup.parse`. The first opens `html`, and the last closes it."""
-    output = bytes(cast(SupportsBytes, _WALK(tree)))
-    array = np.frombuffer(output, np.uint8)
-    places = (array == _SEPARATOR_BYTES[0]).nonzero()[0]
-    places = places[np.ndarray(len(output) - 7, "<u8", output, strides=(1,))[places] == _SEPARATOR_NUMBER]
-    heads = Pieces(output, places[:-1:2] + 8, places[1::2])
-    # Keep each text with the last byte of the separator before it, which becomes its mark.
-    sizes = places[1:] - places[:-1]
-    sizes[::2] += 7
-    sizes[1::2] -= 7
-    is_text = np.frombuffer(b"\0\1" * (len(sizes) // 2), np.bool_)
-    texts = array[places[0] : places[-1]][is_text.repeat(sizes)]
-    texts[sizes[1::2].cumsum() - sizes[1::2]] = 0
-    return Events(heads, texts.tobytes())
+def _number(text: str) -> int:
+    return int.from_bytes(text.encode()[:8], "little")
+
+
+def _slots(names: NDArray[np.uint64]) -> NDArray[np.int64]:
+    return ((names * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(52)).view(np.int64)
+
+
+# A hash table that needs no probing, since no two of these names share a slot.
+_TAG_NAMES = np.array(list(map(_number, _TAGS)), np.uint64)
+_TAG_ROWS = np.zeros(1 << 12, np.intp)
+_TAG_ROWS[_slots(_TAG_NAMES)] = np.arange(len(_TAGS))
+_TAG_CODES = np.array([codes for *codes, _ in _TAGS.values()], np.intp).ravel()
+_TAG_DETAILS = np.array([kind for *_, kind in _TAGS.values()], np.uint8)
+_ENDS_NAME = bytes(byte in b" >" for byte in range(256))
+
+
+def _rows_of(windows: NDArray[np.uint64]) -> Indices:
+    """The place in `_TAGS` of each tag, given the eight bytes that start with its name."""
+    stops = np.frombuffer(windows.tobytes().translate(_ENDS_NAME), "<u8")
+    names = windows & (stops - np.uint64(1)) & ~stops
+    rows = _TAG_ROWS.take(_slots(names))
+    return np.where(_TAG_NAMES.take(rows) == names, rows, len(_TAGS) - 1)
+
+
+_LEADS = [(f' {name}="'[-8:], kind) for name, kind in _ATTRIBUTES.items()]
+_LEAD_SHIFTS = np.array([[64 - 8 * len(lead)] for lead, _ in _LEADS], np.uint64)
+_LEAD_NUMBERS = np.array([[_number(lead)] for lead, _ in _LEADS], np.uint64)
+_LEAD_KINDS = np.array([[kind] for _, kind in _LEADS], np.uint8)
+
+
+def _kinds_of(windows: NDArray[np.uint64]) -> Bytes:
+    """The kind of detail that each quotation mark opens, or 0, given the eight bytes that end with it."""
+    kinds: Bytes = ((windows >> _LEAD_SHIFTS == _LEAD_NUMBERS) * _LEAD_KINDS).max(axis=0)
+    return kinds

@@ -135,8 +135,6 @@ class Reader:
             reading.mark("unreadable", str(page))
             reading.original = _original(url, reply)
             return
-        if not self._scope.options.is_structural:
-            page.drop_tree()  # now, while it is in the processor's cache, and so that the next page can use its room
         refresh = page.refresh and absolute_url(page.refresh, page.base)
         if refresh and canonical_url(refresh) != url and len(page.full_text) <= _LONGEST_FORWARDING_PAGE:
             self._read_redirect(reading, refresh)

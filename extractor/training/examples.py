@@ -8,9 +8,9 @@ import numpy as np
 from extractor.declarations import Declarations
 from extractor.features import Features
 from extractor.layout import Floats, Layout, Mask
-from extractor.markup import parse
+from extractor.markup import parse, simplified
 from extractor.training.labels import WORD, gold_shares
-from extractor.walk import CODES, MARK, Events, Pieces, walk
+from extractor.walk import CODES, MARK, Details, Events, walk
 
 _TELLING_TAGS = {CODES[tag] for tag in ("main", "article", "section", "nav", "header", "footer", "aside", "figure")}
 _SHORTENED_WEIGHT = 0.25
@@ -29,11 +29,11 @@ class Example(NamedTuple):
 
 def example(site: int, markup: str, gold: str, weight: float = 1, may_stop_early: bool = False) -> Example | None:
     """None for a page without text."""
-    tree = parse(markup.encode(errors="replace"))
-    layout = Layout(walk(tree))
+    document = parse(markup.encode(errors="replace").decode())
+    title, layout = Declarations(document).title, Layout(walk(simplified(document)))
     if not len(layout):
         return None
-    page = _example(site, Declarations(tree).title, layout, gold_shares(layout.block_texts(slice(None)), gold), weight)
+    page = _example(site, title, layout, gold_shares(layout.block_texts(slice(None)), gold), weight)
     if may_stop_early:
         page.weights[_continuation(page)] *= 0.1
     return page
@@ -46,15 +46,14 @@ def shortened(article: Example, random: Random) -> Example:
     """
     layout, main = article.features.layout, article.targets > 0.5
     cut = main & ((layout.lengths * main).cumsum() - layout.lengths > random.choice([400, 800, 1500, 3000]))
-    heads, texts = layout.heads.some(slice(None)), layout.texts.split(MARK)[1:]
+    codes, details, texts = layout.codes, layout.details, layout.texts.split(MARK)[1:]
     for start, end in zip(layout.starts[cut], layout.ends[cut], strict=True):
         texts[start:end] = [b""] * (end - start)
     if random.random() < 0.7:
-        heads = [bytes([CODES["div"]]) + head[1:] if head[0] in _TELLING_TAGS else head for head in heads]
+        codes = np.where(np.isin(codes, list(_TELLING_TAGS)), CODES["div"], codes)
     if random.random() < 0.3:
-        heads = [head[:1] for head in heads]
-    bounds = np.cumsum([0, *map(len, heads)])
-    events = Events(Pieces(b"".join(heads), bounds[:-1], bounds[1:]), MARK + MARK.join(texts))
+        details = Details(b"", np.zeros_like(details.bounds))
+    events = Events(codes, details, MARK + MARK.join(texts))
     return _example(article.site, article.title, Layout(events), article.targets[~cut], _SHORTENED_WEIGHT)
 
 

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from extractor import Unreadable, analyse, lexicon
+from extractor import Unreadable, analyse, lexicon, markup, walk
 
 MENU = "".join(f'<li><a href="/{word}">{word}</a></li>' for word in ["Home", "World", "Business", "Sport", "Contact"])
 STORY = [
@@ -101,6 +101,62 @@ def test_a_page_may_be_cut_off_anywhere():
     body = '<p>word<META charset="utf-8"><!-- a --><a href="x">合同</a><script>x</script>'.encode()
     for end in range(7, len(body)):
         assert analyse(body[:end]).full_text.startswith("word")
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        '<noscript><iframe src="a" /></noscript>',
+        '<script src="x.js"/><a href="a"></a>',
+        '<frameset><frame src="a"></frameset><body>',
+        '<map><area href="a"></map><textarea/>',
+        '<svg><a href="a"><text>drawn</text></a><path d="M0">',
+        '<!-- <p> > --><?php echo "<" ?><a<b x"y=1><a title="1 > 0" href=a></a>',
+    ],
+)
+def test_odd_markup_hides_neither_the_text_after_it_nor_a_link(start):
+    page = analyse(f'<html>{start}<p>Rent &lt; 5 &amp;amp; "due"</p><a href="b?x=1&amp;y=2">on</a>'.encode())
+    assert page.full_text.split("\n") == ['Rent < 5 &amp; "due"', "on"]
+    assert page.hrefs == ["a", "b?x=1&y=2"]
+
+
+def test_the_walk_agrees_with_the_parsed_tree_on_tag_soup():
+    tags = [
+        "div",
+        "p",
+        "a",
+        "b",
+        "table",
+        "td",
+        "li",
+        "select",
+        "option",
+        "svg",
+        "math",
+        "noscript",
+        "xmp",
+        "iframe",
+        "label",
+        "img",
+        "br",
+        "x-y",
+        "article-card",
+        "a<b",
+    ]
+    attributes = ["", " hidden", ' href="u&amp;v"', " href=w rel=nofollow", ' class="c>" x"=1', ' title=" id="', "/"]
+    texts = ["word", " ", "&lt;p&gt;", "<", ">", '"', ' class="x"', "法", "<!-- <p> -->", "\0", "&amp;lt;"]
+    pieces = [f"<{tag}{more}>" for tag in tags for more in attributes] + [f"</{tag}>" for tag in tags] * 4 + texts * 12
+    for seed in range(400):
+        text = "<p>" + "".join(random.Random(seed).choices(pieces, k=40))
+        page, document = analyse(text.encode()), markup.parse(text)
+        markup.simplified(document)
+        assert "".join(page.full_text.replace("|", "").split()) == "".join(document.text.split()), seed
+        assert page.hrefs == [link.attr("href") for link in document.select("a")], seed
+        assert [link.href for link in page.links] == page.hrefs
+
+
+def test_no_tag_is_hidden_by_another_in_its_slot():
+    assert len(set(walk._slots(walk._TAG_NAMES))) == len(walk._TAGS)
 
 
 def test_links_survive_nesting_that_is_too_deep():
