@@ -1,7 +1,6 @@
 """From bytes to the right kind of `Page`."""
 
 import re
-from codecs import BOM_UTF8
 
 from w3lib.encoding import html_to_unicode
 
@@ -53,8 +52,7 @@ def analyse(body: bytes, url: str = "", content_type: str = "") -> Page:
     if not is_html and len(_CONTROL.findall(text, 0, _SNIFFED)) > min(len(text), _SNIFFED) / 50:
         raise Unreadable("binary: not HTML, PDF or text")
     if is_html or "html" in media_type:
-        is_utf8 = encoding == "utf-8" and "\ufffd" not in text
-        return HtmlPage(text, body.removeprefix(BOM_UTF8) if is_utf8 else text.encode(), url)
+        return HtmlPage(text, url, body, encoding)
     return TextPage(text, url)
 
 

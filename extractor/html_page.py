@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 from lxml import etree
+from w3lib.encoding import to_unicode
 
 from extractor import scripting
 from extractor.byline import Byline
@@ -32,11 +33,12 @@ class HtmlPage(Page):
 
     type = "html"
 
-    def __init__(self, text: str, markup: bytes, url: str) -> None:
-        """`markup` is the same as `text`, in UTF-8."""
+    def __init__(self, text: str, url: str, body: bytes, encoding: str) -> None:
+        """`text` is `body` decoded. Only the body is kept, as its caller keeps it anyway."""
         super().__init__(url)
         document = parse(text)
-        self._markup, self._declared = markup, (declared := Declarations(document))
+        self._body, self._encoding = body, encoding
+        self._declared = declared = Declarations(document)
         self._events = walk(simplified(document))
         self._declared_language = declared.language or declared.meta("content-language", "dc.language", "og:locale")
 
@@ -57,7 +59,7 @@ class HtmlPage(Page):
 
     @cached_property
     def tree(self) -> etree._Element | None:
-        return tree_of(self._markup)
+        return tree_of(to_unicode(self._body, self._encoding).removeprefix("\ufeff").encode())
 
     @cached_property
     def paragraphs(self) -> list[str]:
@@ -130,7 +132,7 @@ class HtmlPage(Page):
 
     @cached_property
     def script_pager(self) -> bool:
-        return scripting.has_script_pager(self._content, self._markup)
+        return scripting.has_script_pager(self._content, self._body)
 
     @cached_property
     def _layout(self) -> Layout:

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import math
 import time
 from collections import deque
 from collections.abc import Awaitable, Callable, Sequence
@@ -14,8 +15,9 @@ from crawler.worker.reading import page_of
 
 _BATCH_PAGES = 64
 _BACKLOG_PAGES = 48
-_BATCH_BYTES = 4 * limits.MEGABYTE  # parsed pages take ten times the room
-_BACKLOG_BYTES = 32 * limits.MEGABYTE
+_BATCH_BYTES = 4 * limits.MEGABYTE
+_HELD_BYTES_PER_LANE = 10 * limits.MEGABYTE
+_SIZE_MEMORY = 0.95  # how slowly the usual size of a page follows the latest
 _LULL_SECONDS = 0.004
 _LONGEST_WAIT_SECONDS = 0.2
 _TEND_SECONDS = 1.0
@@ -27,23 +29,28 @@ class Batcher:
         self.pipeline = pipeline  # replaced when the options change
         self._on_progress = on_progress
         self._waiting: deque[Outcome] = deque()
-        self._backlog_bytes = 0
+        self._held_bytes = 0  # waiting, or in a batch
+        self._pdf_bytes = 0  # waiting to be read
+        self._usual_size = 0.0
         self._has_work = asyncio.Event()
         self._should_end = False
         self._has_backlog = asyncio.Event()
         self._pdf_thread = ThreadPoolExecutor(1, "pdf")
 
     @property
-    def is_full(self) -> bool:
-        return self._backlog_bytes > _BACKLOG_BYTES
+    def room(self) -> int:
+        """How many more pages of the usual size to ask for now."""
+        if self._pdf_bytes > limits.DOCUMENT_BYTES:
+            return 0
+        return max(0, math.ceil((_HELD_BYTES_PER_LANE * self._lanes - self._held_bytes) / (self._usual_size + 1)))
 
     def submit(self, outcome: Outcome) -> None:
-        self._backlog_bytes += _size(outcome)
-        if (
-            outcome.reply and not outcome.status and b"%PDF-" in outcome.reply.body[:1024]
-        ):  # a slow one must not hold up a batch
+        self._usual_size += (1 - _SIZE_MEMORY) * (_size(outcome) - self._usual_size)
+        is_pdf = outcome.reply and not outcome.status and b"%PDF-" in outcome.reply.body[:1024]
+        if is_pdf:  # a slow one must not hold up a batch
+            self._pdf_bytes += _size(outcome)
             analysis = asyncio.get_running_loop().run_in_executor(self._pdf_thread, _analyse_ahead, outcome)
-            analysis.add_done_callback(lambda _: self._queue(outcome))
+            analysis.add_done_callback(lambda _: self._queue_pdf(outcome))
         else:
             self._queue(outcome)
 
@@ -68,7 +75,7 @@ class Batcher:
             while True:
                 batch = await next_batch()
                 await loop.run_in_executor(thread, self.pipeline.process, batch)
-                self._backlog_bytes -= sum(map(_size, batch))
+                self._held_bytes -= sum(map(_size, batch))
                 if self._should_end:
                     await loop.run_in_executor(thread, self.pipeline.try_to_end)
                     self._should_end = False
@@ -76,10 +83,19 @@ class Batcher:
         finally:
             thread.shutdown(wait=False)
 
+    @property
+    def _is_behind(self) -> bool:
+        return len(self._waiting) >= _BACKLOG_PAGES or len(self._waiting) * self._usual_size >= _BATCH_BYTES
+
+    def _queue_pdf(self, outcome: Outcome) -> None:
+        self._pdf_bytes -= _size(outcome)
+        self._queue(outcome)
+
     def _queue(self, outcome: Outcome) -> None:
+        self._held_bytes += _size(outcome)
         self._waiting.append(outcome)
         self._has_work.set()
-        if len(self._waiting) >= _BACKLOG_PAGES:
+        if self._is_behind:
             self._has_backlog.set()
 
     async def _next_batch(self) -> list[Outcome]:
@@ -95,7 +111,7 @@ class Batcher:
         return self._take_batch()
 
     async def _next_backlog(self) -> list[Outcome]:
-        while len(self._waiting) < _BACKLOG_PAGES:
+        while not self._is_behind:
             self._has_backlog.clear()
             await self._has_backlog.wait()
         return self._take_batch()

@@ -165,12 +165,11 @@ class Dispatcher:
     def _room(self, window: int) -> int:
         if (
             self._stop_by
-            or self._batcher.is_full
             or len(self._held) - self._under_way > self._most_unstored
             or (window < _SMALL_WINDOW and self._batcher.pipeline.is_steering)
         ):
             return 0
-        return MOST_REQUESTS - self._under_way
+        return min(MOST_REQUESTS - self._under_way, self._batcher.room)
 
     def _take_in(self, news: News) -> None:
         grant = news.grant
