@@ -9,6 +9,7 @@ from classifier.topics.arrays import Vectors
 
 _FILES = ("tokenizer.json", "onnx/model.onnx")
 _MOST_TOKENS, _MOST_CHARACTERS = 32, 300
+_UNKNOWN, _MOST_UNKNOWN = ("[UNK]", "<unk>"), 0.2
 _BATCH = 32
 _REMEMBERED_TEXTS = 50_000
 
@@ -33,13 +34,14 @@ class Embedder:
             tokenizer = Tokenizer.from_file(vocabulary)
             tokenizer.truncation, tokenizer.padding = Truncation(_MOST_TOKENS), Padding()
             self._tokenizer = tokenizer.compile()
+            self._unknown = [n for name in _UNKNOWN if (n := self._tokenizer.token_to_id(name)) is not None]
             self._width = self._run(["a trial"]).shape[1]
         except Exception as error:  # these libraries' errors have no other base
             needs = f"a folder or a Hugging Face model with {' and '.join(_FILES)}"
             raise ValueError(f"embeddings: '{model}' is not {needs}: {error}") from error
 
     def __call__(self, texts: Sequence[str]) -> Vectors:
-        """A row for each text, all zeros for an empty one."""
+        """A row for each text, all zeros if it is empty or in a script that the model does not know."""
         if len(self._known) > _REMEMBERED_TEXTS:
             self._known.clear()
         self._known[""] = np.zeros(self._width, np.int8)
@@ -57,4 +59,5 @@ class Embedder:
         given = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
         tokens = self._session.run(None, {needed.name: given[needed.name] for needed in self._session.get_inputs()})[0]
         totals = np.einsum("ntd,nt->nd", tokens, mask)
+        totals[np.isin(ids, self._unknown).sum(axis=1) > _MOST_UNKNOWN * mask.sum(axis=1)] = 0
         return np.asarray(np.rint(127 * totals / (np.abs(totals).max(axis=1, keepdims=True) + 1e-9)), np.int8)

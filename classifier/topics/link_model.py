@@ -22,7 +22,7 @@ _ONWARD, _NAMESAKES = "next page of a good hub", "same anchor as a good hub"
 _PRIORS = {
     "base rate": (-3.5, -3.0),
     "keyword in anchor or URL": (2.0, 1.5),
-    "anchor like the examples' titles": (1.0, 1.0),
+    "anchor like the examples' titles": (0.0, 1.0),
     "keyword nearby": (1.0, 1.0),
     "topic's words in anchor": (1.0, 0.5),
     "best word of anchor": (0.0, 0.3),
