@@ -22,7 +22,7 @@ from extractor.page import Page, split_keywords
 from extractor.parts import Attachment, Block, Flow
 from extractor.title import SiteNames, find_title
 from extractor.tree import tree_of
-from extractor.walk import CLOSE, LINK_END, walk
+from extractor.walk import CLOSE, LINK_END, Events, walk
 
 _HEADINGS = bits("h1 h2 h3")
 _MONTH_FIRST_LANGUAGE = re.compile(r"(?i)$|en$|en.us")
@@ -39,7 +39,7 @@ class HtmlPage(Page):
         document = parse(text)
         self._body, self._encoding = body, encoding
         self._declared = declared = Declarations(document)
-        self._events = walk(simplified(document))
+        self._shown = simplified(document)
         self._declared_language = declared.language or declared.meta("content-language", "dc.language", "og:locale")
 
         self.base = (declared.base and resolve(url, declared.base)) or url
@@ -135,6 +135,11 @@ class HtmlPage(Page):
         return scripting.has_script_pager(self._content, self._body)
 
     @cached_property
+    def _events(self) -> Events:
+        events, self._shown = walk(self._shown), b""
+        return events
+
+    @cached_property
     def _layout(self) -> Layout:
         return Layout(self._events)
 
@@ -159,6 +164,6 @@ def work_out(pages: Sequence[Page], names: Sequence[str]) -> None:
     """Work out the named attributes now. Taking each step for all pages in turn keeps its code in the processor's
     cache, which saves a fifth of the time."""
     html = [page for page in pages if isinstance(page, HtmlPage)]
-    for name in ("_layout", "_features", "_content", *names):
+    for name in ("_events", "_layout", "_features", "_content", *names):
         for page in html:
             getattr(page, name)
