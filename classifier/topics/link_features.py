@@ -48,6 +48,9 @@ def measures(
     hits, in_context = _keyword_hits(graph, description), graph.word_texts == Text.CONTEXT
     named = np.clip(sums(graph.word_nodes, hits * ~in_context, size), -1, 1)
     wording = mean(anchor, leanings[anchor], 0.5)
+    like_titles: Floats = np.zeros(size)
+    if description.has_examples:
+        like_titles = mean(anchor, description.title_leanings.look_up(graph.words[anchor]), 0.5)
     purity = sums(targets, relevance[sources], size) / (graph.in_degrees + 1)
 
     fetched = graph.is_fetched[targets]
@@ -71,7 +74,7 @@ def measures(
     return {
         "base rate": np.ones(size),
         "keyword in anchor or URL": named,
-        "anchor like the examples' titles": mean(anchor, description.title_leanings.look_up(graph.words[anchor]), 0.5),
+        "anchor like the examples' titles": like_titles,
         "keyword nearby": np.clip(sums(graph.word_nodes, hits * in_context, size) / sightings / 2, -1, 1),
         "topic's words in anchor": wording,
         "best word of anchor": maxima(graph.word_nodes[anchor], leanings[anchor], size),
