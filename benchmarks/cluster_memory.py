@@ -15,12 +15,12 @@ from cluster_servers import Rig, Server, command, environment
 from cluster_web import WORDS, Web
 
 from crawler.crawl import Crawl
-from crawler.duplicate_groups import steps
 from crawler.frontier.links import Entry, Link
 from crawler.frontier.stewardship import Done, Stewardship
 from crawler.operations import status
 from crawler.operations.register import register
 from crawler.servers.connections import Servers
+from crawler.steps import steps
 
 
 def report(**figures: object) -> None:

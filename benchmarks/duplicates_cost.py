@@ -17,10 +17,10 @@ from pathlib import Path
 from pymongo import MongoClient
 from redis import Redis
 
-from crawler.duplicate_groups import steps
 from crawler.duplicates import CrawlDuplicates, settle_groups
 from crawler.servers.local import LocalServers
 from crawler.sources import read_pages
+from crawler.steps import steps
 from dedup.fingerprint import KEY_BYTES, Fingerprint
 from dedup.redis_index import RedisIndex
 

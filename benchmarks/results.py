@@ -28,11 +28,11 @@ import psutil
 from corpora import read
 
 import topichound
-from crawler.duplicate_groups import steps
 from crawler.operations.export import FILE_FORMATS, FOLDER_FORMATS
 from crawler.operations.register import register
 from crawler.servers.connections import connected
 from crawler.servers.local import LocalServers
+from crawler.steps import steps
 from crawler.store.blobs import Blob
 from crawler.store.journal import Addition
 from dedup.urls import url_hash

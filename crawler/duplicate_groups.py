@@ -4,17 +4,17 @@ Workers do this without a lock. Each reads again after it writes, so whoever wri
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from itertools import chain, islice
-from typing import Any, TypeVar
+from collections.abc import Iterable
+from itertools import chain
+from typing import Any
 
 from pymongo import UpdateMany, UpdateOne
 from pymongo.collection import Collection
 
+from crawler.steps import steps
 from crawler.store.changes import setting
 
 Record = dict[str, Any]
-Item = TypeVar("Item")
 
 IS_DUPLICATE = {"$gt": ""}
 _URLS_PER_STEP = 200
@@ -44,13 +44,6 @@ def index_groups(pages: Collection[Record]) -> None:
 def members_of(originals: list[str]) -> Record:
     """The filter for the duplicates of these originals. It repeats the condition of the partial index."""
     return {"duplicate_of": {**IS_DUPLICATE, "$in": originals}}
-
-
-def steps(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
-    """Cut a stream into lists."""
-    remaining = iter(items)
-    while step := list(islice(remaining, size)):
-        yield step
 
 
 def _originals(pages: Collection[Record], urls: list[str]) -> list[str]:

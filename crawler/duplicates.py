@@ -6,7 +6,8 @@ from pymongo import UpdateMany, UpdateOne
 from pymongo.collection import Collection
 from redis import Redis
 
-from crawler.duplicate_groups import IS_DUPLICATE, Record, index_groups, members_of, settle_groups, steps
+from crawler.duplicate_groups import IS_DUPLICATE, Record, index_groups, members_of, settle_groups
+from crawler.steps import steps
 from crawler.store.changes import setting
 from dedup.document import Analysed, Document, Match
 from dedup.finder import Arrival, assign, shortlist

@@ -10,12 +10,12 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from crawler.crawl import Crawl
-from crawler.duplicate_groups import steps
 from crawler.errors import UsageError
 from crawler.records import Page
 from crawler.search.filters import Filters
 from crawler.search.listing import listed
 from crawler.servers.connections import Document, Servers
+from crawler.steps import steps
 
 if TYPE_CHECKING:
     from crawler.search.index import Progress

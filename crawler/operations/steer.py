@@ -3,9 +3,9 @@
 import time
 
 from crawler.crawl import Crawl
-from crawler.duplicate_groups import steps
 from crawler.errors import TopichoundError
 from crawler.frontier.leases import LIFETIME_SECONDS
+from crawler.steps import steps
 from crawler.store.changes import setting
 from crawler.store.crawls import CrawlStore
 

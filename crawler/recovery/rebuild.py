@@ -9,11 +9,11 @@ from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 
 from crawler.crawl import Crawl
-from crawler.duplicate_groups import steps
 from crawler.frontier.links import Link
 from crawler.frontier.stewardship import Done, Stewardship
 from crawler.recovery.spill import spill
 from crawler.refresh.rounds import queue_revisits
+from crawler.steps import steps
 from crawler.store.journal import Addition
 
 logger = logging.getLogger(__name__)

@@ -4,10 +4,10 @@ import logging
 from typing import Any
 
 from crawler.crawl import Crawl
-from crawler.duplicate_groups import steps
 from crawler.frontier.links import Link
 from crawler.frontier.stewardship import Stewardship
 from crawler.limits import MEGABYTE
+from crawler.steps import steps
 
 logger = logging.getLogger(__name__)
 

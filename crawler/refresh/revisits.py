@@ -6,7 +6,6 @@ from datetime import datetime
 
 from pymongo import UpdateOne
 
-from crawler.duplicate_groups import steps
 from crawler.fetch.listings import Listing
 from crawler.frontier.links import Link
 from crawler.refresh import priorities
@@ -14,6 +13,7 @@ from crawler.refresh.conditions import marks_of
 from crawler.refresh.rounds import REVISIT_FIELDS, revisit
 from crawler.refresh.versions import keep_versions
 from crawler.servers.connections import Document
+from crawler.steps import steps
 from crawler.store.changes import setting
 from crawler.store.crawls import CrawlStore
 from crawler.worker.outcomes import Outcome

@@ -3,12 +3,12 @@
 import logging
 
 from crawler.crawl import Crawl
-from crawler.duplicate_groups import steps
 from crawler.frontier.links import Entry, Link
 from crawler.frontier.stewardship import Stewardship
 from crawler.recovery.spill import spill
 from crawler.refresh import priorities
 from crawler.servers.connections import Document
+from crawler.steps import steps
 from crawler.store.journal import Standing
 
 logger = logging.getLogger(__name__)

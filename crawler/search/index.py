@@ -9,12 +9,12 @@ from bson import Timestamp
 from redis.exceptions import LockError
 
 from crawler.crawl import Crawl
-from crawler.duplicate_groups import steps
 from crawler.errors import TopichoundError
 from crawler.search.postings import Postings, write_postings
 from crawler.search.segments import FACT_FIELDS, ROW, Segment, stamp_of
 from crawler.search.terms import STEMMER_VERSION, Keys, Term, keys_of
 from crawler.servers.connections import Document
+from crawler.steps import steps
 
 Progress = Callable[[str, int, int], None]  # a crawl's name, the pages indexed so far, the pages to index
 

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 
 from pymongo.collection import Collection
 
-from crawler.duplicate_groups import members_of, steps
+from crawler.duplicate_groups import members_of
 from crawler.search.filters import Filters
 from crawler.servers.connections import Document
+from crawler.steps import steps
 
 _PAGES_PER_READ = 200
 

@@ -12,8 +12,8 @@ from classifier.templates.pattern import ENTRY, LISTED, TARGET, Pattern, steps_t
 from classifier.templates.records import read_record
 from classifier.templates.template import LIKE
 from crawler.crawl import Crawl
-from crawler.duplicate_groups import steps
 from crawler.frontier.links import Entry, Link
+from crawler.steps import steps
 from crawler.store.changes import setting
 from crawler.strategies.base import Follow, Verdict, Visit
 from crawler.strategies.structural.sights import BATCH, FORMAT, Sight, Sights

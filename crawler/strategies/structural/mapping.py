@@ -23,11 +23,11 @@ from classifier.templates.site_map import SiteMap, hash_traits
 from classifier.templates.survey import Errand, plan_errands
 from classifier.templates.template import LIKE
 from crawler.crawl import Crawl
-from crawler.duplicate_groups import steps
 from crawler.errors import TopichoundError
 from crawler.frontier.links import Entry, Link
 from crawler.options import Asset
 from crawler.sources import analysed
+from crawler.steps import steps
 from crawler.store.changes import setting
 from crawler.strategies.base import Follow, Verdict, Visit
 from crawler.strategies.structural.sights import Sight, Sights

@@ -11,10 +11,10 @@ from pymongo import ReplaceOne
 from classifier.templates.addresses import address_of
 from classifier.templates.layout import Layout, Link, read_layout
 from crawler.crawl import Crawl
-from crawler.duplicate_groups import steps
 from crawler.scope import Scope
 from crawler.servers.connections import Document
 from crawler.sources import Content, analysed
+from crawler.steps import steps
 from crawler.strategies.base import Visit
 from dedup.urls import canonical_url
 from extractor import Page

@@ -13,7 +13,7 @@ from classifier.topics.observations import Observation
 from classifier.topics.relevance import THRESHOLD
 from classifier.topics.relevance_fitting import Mark
 from crawler.crawl import Crawl
-from crawler.duplicate_groups import steps
+from crawler.steps import steps
 from crawler.strategies.topical.judge import PageJudge
 from crawler.strategies.topical.memory import Memory, State
 from crawler.strategies.topical.stored import StoredPages

@@ -9,9 +9,10 @@ from pymongo import UpdateOne
 from classifier.topics.arrays import Keys, pack, unpack
 from classifier.topics.description import Digest
 from crawler.crawl import Crawl
-from crawler.duplicate_groups import settle_groups, steps
+from crawler.duplicate_groups import settle_groups
 from crawler.servers.connections import Document
 from crawler.sources import analysed
+from crawler.steps import steps
 from crawler.store.changes import setting
 from crawler.strategies.topical.judge import Judgement, PageJudge
 from crawler.strategies.topical.memory import State

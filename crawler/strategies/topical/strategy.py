@@ -14,11 +14,11 @@ from classifier.topics.arrays import Floats
 from classifier.topics.graph import Graph
 from classifier.topics.observations import MOST_LINKS, Observation, Observer
 from crawler.crawl import Crawl
-from crawler.duplicate_groups import steps
 from crawler.errors import NotFoundError, UsageError
 from crawler.frontier.leases import NO_LIMIT
 from crawler.options import CrawlOptions
 from crawler.scope import Scope, site_of
+from crawler.steps import steps
 from crawler.store.changes import setting
 from crawler.strategies.base import Follow, Strategy, Verdict, Visit
 from crawler.strategies.topical import reports
