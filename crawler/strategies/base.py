@@ -81,7 +81,7 @@ class Strategy:
         return NO_LIMIT
 
     def floor(self) -> float:
-        """A link below this priority waits while a host with a better one is about to be free. As `window`."""
+        """A link well below this priority waits while a host with a far better one is about to be free. As `window`."""
         return 0.0
 
     def judge(self, visits: Sequence[Visit]) -> list[Verdict]:

@@ -108,6 +108,14 @@ def test_poor_links_wait_for_a_better_host_only_below_the_floor(open_frontier, o
     assert urls(holder.lease(9, floor=0.05)) == [b + "/"]
 
 
+def test_no_link_waits_for_one_that_is_only_a_little_better(open_frontier, origins):
+    frontier, (a, b, *_) = open_frontier(delay=60), origins
+    frontier.add([Link(a + "/1", 0.25), Link(a + "/2", 0.25), Link(b + "/", 0.2)])
+    holder = worker(frontier)
+    finish(holder, holder.lease(1).leases)
+    assert urls(holder.lease(9, floor=0.9)) == [b + "/"]
+
+
 def test_leases_return_when_a_heartbeat_runs_out(open_frontier, origins, eventually):
     frontier = open_frontier()
     frontier.add([Link(origins[0] + "/", 1)])

@@ -7,6 +7,7 @@ local AT_ONCE = 8 -- requests to one host, when there is no delay
 local ALONE_AFTER, POISON_AFTER = 2, 4 -- workers that died holding a link
 local TRAP_ANCESTORS, TRAP_STREAK = 2, 100
 local MOMENT = 2000
+local MUCH_WORSE = 0.6 -- waiting for a link that is only a little better would cost time and save next to nothing
 
 local room, window, floor = take(3)
 local status, revision, cookies, agent, delay, max_pages, per_site, requests, leased, halt = unpack(call('HMGET', STATE,
@@ -124,9 +125,9 @@ for _ = 1, 2000 do -- keeps one call short
     gate = false
     call('HDEL', STATE, 'gate')
   end
-  if priority_of(score) < tonumber(floor) then
+  if priority_of(score) < MUCH_WORSE * floor then
     local _, coming = best_of(COOLING)
-    if coming and priority_of(score) < priority_of(coming) then break end
+    if coming and priority_of(score) < MUCH_WORSE * priority_of(coming) then break end
   end
   serve(origin, score)
 end

@@ -23,7 +23,6 @@ _MOST_MARKS = 200  # the latest ones teach the model; all hold for their own pag
 _MOST_JUDGED_AGAIN = 2000
 _SWEEP_TOLERANCE = 0.1
 _DRY_SHARE, _PATIENCE = 0.005, 600
-_FLOOR_FACTOR = 0.6
 
 
 class Learner:
@@ -141,7 +140,7 @@ class Learner:
             return 0.0
         waiting = np.array([url not in self._requested for url in lesson.urls], np.bool_)
         left = max(0, budget - self._crawl.frontier.state().requests)
-        return _FLOOR_FACTOR * _ranked(lesson.priorities[waiting], 2 + left // 20)
+        return _ranked(lesson.priorities[waiting], 2 + left // 20)
 
     def _bears_fruit(self, latest: Sequence[Observation], model: Model) -> bool:
         if self.keeps_all or not latest or latest[-1].depth == 0:  # entry points are always fetched
