@@ -112,7 +112,10 @@ class Pipeline:
         with self._out_of_turn():
             outlasting(self._find_duplicates, stored)
         outlasting(self._label, stored)
-        verdicts = outlasting(self.strategy.judge, [reading.visit for reading in readings])
+        # A sitemap, or the lack of one, is no page: a run of them must not look like a harvest that has dried up.
+        visits = [reading.visit for reading in readings if not reading.is_sitemap]
+        given = iter(outlasting(self.strategy.judge, visits) if visits else ())
+        verdicts = [Verdict() if reading.is_sitemap else next(given) for reading in readings]
         self._record(readings, verdicts)
         return verdicts
 

@@ -53,6 +53,10 @@ class Reading:
     def is_entry_point(self) -> bool:
         return self.visit.depth == 0
 
+    @property
+    def is_sitemap(self) -> bool:
+        return self.outcome.lease.entry.kind == Kind.SITEMAP and self.document["status"] == "listing"
+
     def mark(self, status: str, reason: str) -> None:
         self.document |= {"status": status, "reason": reason}
 

@@ -127,6 +127,14 @@ def test_a_dry_harvest_ends_the_crawl_and_the_window_widens(stores, name, option
     assert birds.store.collection("topic_sample").count_documents({}) <= 1150
 
 
+def test_looking_for_a_sitemap_does_not_count_against_the_harvest(topichound, name, serve):
+    web = serve(news_site(count=4)[0])
+    crawl(topichound, name, web, "--keywords", "bird", "--min-score", 0)
+    status = json.loads(topichound("status", name, "--format", "json").stdout)
+    assert "/sitemap.xml" in [hit.path for hit in web.hits]
+    assert list(status["harvest_by_requests"])[-1].endswith(f"-{status['requests']}")
+
+
 def test_entry_points_stay_first_when_links_are_rescored(stores, name):
     birds = register(stores, name, BIRDS, [SITE + "/entry"])
     strategy = strategy_for(birds)
