@@ -1,4 +1,4 @@
-"""The limits of a crawl, all set above real use. docs/crawling.md lists them for users."""
+"""The limits of a crawl, all set above real use. docs/limits.md lists them for users."""
 
 MEGABYTE = 1024 * 1024
 

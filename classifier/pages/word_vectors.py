@@ -22,7 +22,7 @@ def word_vectors(source: str | Path, pages: Sequence[Features]) -> tuple[Hashes,
     try:
         from gensim import models
     except ImportError as error:
-        raise ValueError("word vectors need gensim: pip install 'topichound[vectors]'") from error
+        raise ValueError("word vectors need gensim: uv sync --extra vectors") from error
     hashes, vectors = _train(models, pages) if source == "train" else _load(models, Path(source))
     keys, rows = np.unique(keys_of(hashes, WORD_VECTORS), return_index=True)
     # The direction that all words share says nothing of any.

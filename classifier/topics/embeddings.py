@@ -23,7 +23,7 @@ class Embedder:
             from huggingface_hub import hf_hub_download
             from tokenizers import Padding, Tokenizer, Truncation
         except ImportError as error:
-            raise ValueError("embeddings need an extra: pip install 'topichound[embeddings]'") from error
+            raise ValueError("embeddings need an extra: uv sync --extra embeddings") from error
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # workers are the way to use more cores
         self._known: dict[str, Vectors] = {}
