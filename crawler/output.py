@@ -2,7 +2,6 @@
 
 import argparse
 import csv
-import itertools
 import json
 import re
 import sys
@@ -11,6 +10,7 @@ from datetime import date
 from typing import Any
 
 from crawler.logs import one_line
+from crawler.steps import steps
 
 Record = Mapping[str, Any]
 
@@ -52,7 +52,7 @@ def print_records(records: Iterable[Record], format: str, columns: Sequence[str]
         _print_csv(records)
     else:
         rows = iter(records)
-        while some := list(itertools.islice(rows, _ROWS_PER_TABLE)):
+        for some in steps(rows, _ROWS_PER_TABLE):
             _print_table(some, columns or list(some[0]))
 
 

@@ -1,7 +1,6 @@
 """Registering a crawl, or changing one."""
 
 from collections.abc import Mapping, Sequence
-from itertools import islice
 from typing import Any
 
 from crawler.crawl import Crawl
@@ -16,6 +15,7 @@ from crawler.scope import Scope
 from crawler.seed_lists import entry_url
 from crawler.servers.connections import Servers
 from crawler.sources import Content
+from crawler.steps import steps
 from crawler.store.crawls import CrawlStore, asset_of
 from crawler.strategies import strategy_for
 from dedup.urls import host_of
@@ -104,7 +104,7 @@ def _check_labels(crawl: Crawl) -> None:
 
 def _retry_failures(crawl: Crawl) -> None:
     failures = crawl.store.pages.find({"retry": True}, {"entry": 1})
-    while some := list(islice(failures, 5000)):
+    for some in steps(failures, 5000):
         entries = ((page["_id"], Entry.unpack(page["entry"])._replace(crashes=0, attempts=0)) for page in some)
         crawl.frontier.add([Link(url, 0.3, entry, again=True) for url, entry in entries])
 
@@ -115,7 +115,7 @@ def _offer_stored_links(crawl: Crawl) -> None:
         return
     scope = Scope(crawl.options, crawl.frontier.scope_items())
     pages = crawl.store.pages.find({"links.0": {"$exists": True}}, {"links": 1, "depth": 1, "key": 1, "score": 1})
-    while some := list(islice(pages, 200)):
+    for some in steps(pages, 200):
         links = {
             url: Link(url, page.get("score", 0) / 2, Entry(depth=page["depth"] + 1, parent=page["key"]))
             for page in sorted(some, key=lambda page: -page["depth"])
